@@ -1,0 +1,1 @@
+"""Moorline keeps Kubernetes Services the way they were declared."""

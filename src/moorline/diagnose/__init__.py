@@ -1,0 +1,1 @@
+"""Checks, fight detection and audit-log reading. Pure."""

@@ -1,0 +1,1 @@
+"""Field rules, compose and plan. Pure: dicts in, values out."""

@@ -1,0 +1,33 @@
+"""What goes wrong, as data that says where and how to get out."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+
+class MoorlineError(Exception):
+    """Any failure whose message is fit to show a user. `retryable` says whether trying again can help."""
+
+    retryable: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Problem:
+    """One fault in the input. Parts that are unknown are empty."""
+
+    message: str
+    path: str = ""
+    source: str = ""
+    line: int | None = None
+    subject: str = ""
+
+    def __str__(self) -> str:
+        place = f"{self.source}:{self.line}" if self.source and self.line else self.source
+        return ": ".join(part for part in (place, self.subject, self.path, self.message) if part)
+
+
+class InvalidInput(MoorlineError):
+    """Every problem that was found, not only the first."""
+
+    def __init__(self, problems: Iterable[Problem]) -> None:
+        self.problems = tuple(dict.fromkeys(problems))
+        super().__init__("\n".join(map(str, self.problems)))

@@ -1,0 +1,1 @@
+"""The controllers, and what it takes to run them."""

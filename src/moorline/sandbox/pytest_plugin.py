@@ -1,0 +1,1 @@
+"""The sandbox as pytest fixtures."""

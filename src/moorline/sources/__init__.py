@@ -1,0 +1,1 @@
+"""Each kind of input, turned into declarations for the engine. Pure."""
