@@ -116,9 +116,11 @@ def _flatten(document: Document, repeated: bool) -> Iterator[Document | Unreadab
     is_list = kind == "List" or (isinstance(kind, str) and kind.endswith("List") and "items" in body)
     if not is_list:
         if repeated:
-            document.warnings = tuple(islice(_repeats(document), MAX_PROBLEMS))
+            document.warnings += _repeats(document, deep=True)
         yield document
     elif isinstance(items, list):
+        # Two lists with no `---` between them lose the first. Its warning needs an object to travel on.
+        inherited = (*document.warnings, *(_repeats(document, deep=False) if repeated else ()))
         for index, item in enumerate(items):
             if isinstance(item, dict) and kind != "List":
                 # The API server leaves these out of a typed list's items.
@@ -127,7 +129,10 @@ def _flatten(document: Document, repeated: bool) -> Iterator[Document | Unreadab
                         item[name] = implied
             if item is not None:
                 keys = (*document._keys, "items", index)
-                yield from _flatten(Document(item, document.source, (), document._outline, keys), repeated)
+                yield from _flatten(
+                    Document(item, document.source, inherited, document._outline, keys), repeated
+                )
+                inherited = ()
     elif items is not None:
         yield Unreadable("`items` is not a list; start each item with `- `", document.line_of(("items",)))
 
@@ -141,15 +146,19 @@ def _not_a_mapping(value: object) -> str:
     )
 
 
-def _repeats(document: Document) -> Iterator[Problem]:
+def _repeats(document: Document, *, deep: bool) -> tuple[Problem, ...]:
     if document._outline is None:
-        return
+        return ()
+    warnings = []
     outline = document._outline()
-    for keys, earlier, later in outline.repeats(outline.find(document._keys)):
+    for keys, earlier, later in islice(
+        outline.repeats(outline.find(document._keys), deep=deep), MAX_PROBLEMS
+    ):
         message = f"repeats the key on line {earlier}, and the last one wins; remove one"
         if keys in (("kind",), ("apiVersion",)):
             message += ", or put a line of `---` between the two objects"
-        yield Problem(message, _spell(keys), document.source, later)
+        warnings.append(Problem(message, _spell(keys), document.source, later))
+    return tuple(warnings)
 
 
 def _spell(keys: Keys) -> str:

@@ -4,7 +4,7 @@ import re
 
 import yaml
 
-from moorline.sources.text import Unreadable
+from moorline.sources.text import TOO_DEEP, Unreadable
 
 _TEMPLATE = re.compile(r"(?:^|[\s\[,:-])\{[{%]")
 _RENDER = "this looks like an unrendered template; render it first (helm template), or put the text in quotes"
@@ -37,6 +37,9 @@ def explain(error: yaml.YAMLError, text: str, first_line: int) -> Unreadable:
             f"control character U+{ord(found[0]):04X}; remove it, or write it as an escape in double quotes",
             first_line + text.count("\n", 0, found.start()),
         )
+    if "nesting depth" in str(error.problem):
+        # libyaml scans ahead, so it can meet its own limit before ours is met.
+        return Unreadable(TOO_DEEP, first_line + error.problem_mark.line)
     lines = text.split("\n")[:-1]
     context = error.context or ""
     at = error.problem_mark.line

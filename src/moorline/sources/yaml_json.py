@@ -14,7 +14,7 @@ from moorline.sources.yaml_scalars import as_value
 Parsed = tuple[Any, int, Callable[[], Outline], bool]
 
 _START = re.compile(r'\s*+(?:\[\s*+)?\{\s*+["}]')
-_GAP = re.compile("[ \t\n\ufeff]*+(?:#.*+[ \t\n]*+)*+")
+_GAP = re.compile("[ \t\n\ufeff]*+(?:(?:#.*+|\\.{3}\n)[ \t\n]*+)*+")
 _TOKEN = re.compile(r'("(?:[^"\\]++|\\.)*+")(\s*+:)?|[{}\[\]]|[^\s,{}\[\]]++')
 _ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 _SURROGATE = re.compile("[\ud800-\udfff]")

@@ -44,7 +44,7 @@ class Outline:
             row = child
         return row
 
-    def repeats(self, row: int, keys: Keys = ()) -> Iterator[tuple[Keys, int, int]]:
+    def repeats(self, row: int, keys: Keys = (), *, deep: bool = True) -> Iterator[tuple[Keys, int, int]]:
         """Each key under `row` that its mapping has twice, with the earlier line and the later."""
         seen: dict[Key, int] = {}
         for child in self._rows(row):
@@ -54,7 +54,7 @@ class Outline:
             if key in seen:
                 yield (*keys, key), seen[key], self.lines[child]
             seen[key] = self.lines[child]
-            if self.sizes[child] > 2:
+            if deep and self.sizes[child] > 2:
                 yield from self.repeats(child, (*keys, key))
 
     def _rows(self, row: int) -> Iterator[int]:

@@ -119,6 +119,8 @@ class YamlReader:
                         key = None
                         continue
                 elif kind is StreamEndEvent:
+                    if len(root) > 1:
+                        raise Unreadable("`---` follows an unusual line break; put it on a line of its own")
                     return (root[0] if root else None), outline, repeated
                 else:
                     continue
@@ -146,7 +148,7 @@ class YamlReader:
             return as_value(value)
         if depth >= MAX_DEPTH:
             raise Unreadable(TOO_DEEP)
-        if type(value) is list:
+        if isinstance(value, list):
             return [self._copy(item, depth + 1) for item in value]
         return {self._copy(key, depth): self._copy(item, depth + 1) for key, item in value.items()}
 
@@ -162,7 +164,7 @@ class YamlReader:
 
 def _events(text: str) -> Callable[[], Any]:
     if yaml.__with_libyaml__:
-        fast: Callable[[], Any] = yaml.cyaml.CParser(text).get_event
+        fast: Callable[[], Any] = yaml.CBaseLoader(text).get_event
         return fast
     slow: Any = yaml.BaseLoader(text)
 
@@ -189,7 +191,7 @@ def _scalar(event: Any) -> Any:
 
 def _unusual_key(event: Any, anchors: dict[str, list[Any]]) -> Key:
     if type(event) is AliasEvent:
-        return as_key(_anchored(event.anchor, anchors)[0])
+        return as_key(_anchored(str(event.anchor), anchors)[0])
     if type(event) is not ScalarEvent:
         return as_key([])
     value = _scalar(event)
