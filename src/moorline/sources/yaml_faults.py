@@ -15,6 +15,11 @@ _BY_LINE = (
     (re.compile(r"^(?:<{7}|={7}|>{7})"), "resolve the merge conflict"),
     (re.compile(r"^```"), "remove the Markdown fence"),
 )
+# These read as text, so the parser may only stumble on the line after.
+_BY_NEARBY_LINE = (
+    (re.compile("[^:]*:[\xa0\u2000-\u200b\u3000]"), "replace the non-breaking space after the colon"),
+    (re.compile(r"\s*/[/*]"), "remove the comment, since only # starts one"),
+)
 _BY_PROBLEM = (
     ("mapping values are not allowed", "check the indentation, and quote any value that contains ': '"),
     ("escape", "double the backslash, or use single quotes"),
@@ -52,6 +57,8 @@ def explain(error: yaml.YAMLError, text: str, first_line: int) -> Unreadable:
     if began < at and "flow" in context:
         said += f" begun on line {first_line + began}"
     hints = [hint for pattern, hint in _BY_LINE if pattern.match(lines[at])]
+    near = lines[max(at - 1, 0) : at + 1]
+    hints += [hint for pattern, hint in _BY_NEARBY_LINE if any(map(pattern.match, near))]
     for index in (at, max(at - 1, 0), min(began, at)):
         if not hints and _TEMPLATE.search(lines[index]):
             return Unreadable(_RENDER, first_line + index)

@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Callable, Iterator
-from functools import cache, partial
 from typing import Any
 
 from moorline.sources.text import MAX_DEPTH, TOO_DEEP, Unreadable
@@ -64,9 +63,24 @@ def read_json(text: str, first_line: int) -> Iterator[Parsed | Unreadable]:
             if _ESCAPED_SURROGATE.search(text, start, end):
                 # Go reads half a surrogate pair as U+FFFD. Python would keep it and fail when printing.
                 value = json.loads(_SURROGATE.sub("\ufffd", json.dumps(value, ensure_ascii=False)))
-            yield value, line, cache(partial(_outline, text, start, end, line)), repeated
+            yield value, line, _LazyOutline(text, start, end, line), repeated
         if end < 0:
             return
+
+
+class _LazyOutline:
+    """The json module gives no lines, and finding them takes longer than parsing, so it waits for a need."""
+
+    __slots__ = ("_outline", "_span")
+
+    def __init__(self, text: str, start: int, end: int, line: int) -> None:
+        self._span = (text, start, end, line)
+        self._outline: Outline | None = None
+
+    def __call__(self) -> Outline:
+        if self._outline is None:
+            self._outline = _outline(*self._span)
+        return self._outline
 
 
 def _integer(text: str) -> object:

@@ -135,6 +135,8 @@ class YamlReader:
                         repeated = True
                     parent[key] = value
                 key = None
+        except UnicodeDecodeError:
+            raise Unreadable("a tag's % escapes are not UTF-8; remove the tag", line) from None
         except Unreadable as fault:
             fault.line = fault.line or line
             raise
