@@ -139,9 +139,7 @@ def test_requests_patch_and_fail_with_the_servers_status(moorline_sandbox, moorl
     patched = moorline_sandbox.request("PATCH", f"{path}/web", {"metadata": {"labels": {"a": "b"}}})
     assert patched["metadata"]["labels"] == {"a": "b"}
     removal = [{"op": "remove", "path": "/metadata/labels"}]
-    patched = moorline_sandbox.request(
-        "PATCH", f"{path}/web", removal, content_type="application/json-patch+json"
-    )
+    patched = moorline_sandbox.request("PATCH", f"{path}/web", removal, content_type="application/json-patch+json")
     assert "labels" not in patched["metadata"]
     with pytest.raises(SandboxRequestError, match="already exists") as caught:
         moorline_sandbox.request("POST", path, service("web"))
@@ -199,9 +197,7 @@ def test_controllers_run_as_their_own_user(moorline_sandbox, moorline_namespace)
     assert eventually(authors) == {"system:kube-controller-manager"}
 
 
-def test_dual_stack_from_assets_survives_a_port_race_and_a_restart(
-    assets, scratch, dead_proxy, monkeypatch, caplog
-):
+def test_dual_stack_from_assets_survives_a_port_race_and_a_restart(assets, scratch, dead_proxy, monkeypatch, caplog):
     free_ports = control_plane.free_ports
     with socket.create_server(("127.0.0.1", 0)) as taken:
         choices = iter([[taken.getsockname()[1], *free_ports(2)]])

@@ -41,9 +41,7 @@ def test_a_document_from_a_cluster_has_no_place():
 
 
 def test_empty_documents_are_passed_over(either_parser):
-    documents = read(
-        "%YAML 1.1\n---\n# only a comment\n---\n\n--- # x\na: 1\n...\n--- {b: 2}\n---\nnull\n---"
-    )
+    documents = read("%YAML 1.1\n---\n# only a comment\n---\n\n--- # x\na: 1\n...\n--- {b: 2}\n---\nnull\n---")
     assert [(document.body, document.line) for document in documents] == [({"a": 1}, 7), ({"b": 2}, 9)]
     assert read("") == []
 
@@ -67,12 +65,9 @@ def test_flow_yaml_that_starts_like_json():
 
 
 def test_scalars(either_parser):
-    [body] = bodies(
-        "v: [y, off, 0o17, 017, 018, 1_000, 1e3, 80.0, 0.5, 2024-01-02, =, ~, '1', !!str 2]\non: 12:30"
-    )
+    [body] = bodies("v: [y, off, 0o17, 017, 018, 1_000, 1e3, 80.0, 0.5, 2024-01-02, =, ~, '1', !!str 2]\non: 12:30")
     assert json.dumps(body) == (
-        '{"v": [true, false, 15, 15, 18, 1000, 1000, 80, 0.5, "2024-01-02", "=", null, "1", "2"], '
-        '"true": "12:30"}'
+        '{"v": [true, false, 15, 15, 18, 1000, 1000, 80, 0.5, "2024-01-02", "=", null, "1", "2"], "true": "12:30"}'
     )
 
 
@@ -91,8 +86,7 @@ def test_aliases_share_nothing():
 
 def test_lines_follow_anchors_and_merges(either_parser):
     [document] = read(
-        "a: &a\n  p: 1\n  q:\n  - x\n  - z\nb: &b\n  p: 2\n  r: 2\n"
-        "c:\n  p: 3\n  <<: [*a, *b]\n  r: 3\nd: *a\n"
+        "a: &a\n  p: 1\n  q:\n  - x\n  - z\nb: &b\n  p: 2\n  r: 2\nc:\n  p: 3\n  <<: [*a, *b]\n  r: 3\nd: *a\n"
     )
     assert document.body["c"] == {"p": 1, "q": ["x", "z"], "r": 3}
     expected = {("c", "p"): 2, ("c", "q", 1): 5, ("c", "r"): 12, ("d",): 13, ("d", "q"): 3}
@@ -222,9 +216,7 @@ def test_size_limit(monkeypatch):
 
 def test_dump_is_block_style_in_the_given_order():
     shared = {"port": 80, "name": "y"}
-    assert dump_yaml(
-        {"z": [shared, shared], "a": {"on": "1e3", "ip": "10.0.0.1", "c": "\x1b\n", "e": []}}
-    ) == (
+    assert dump_yaml({"z": [shared, shared], "a": {"on": "1e3", "ip": "10.0.0.1", "c": "\x1b\n", "e": []}}) == (
         'z:\n- port: 80\n  name: "y"\n- port: 80\n  name: "y"\n'
         'a:\n  "on": "1e3"\n  ip: 10.0.0.1\n  c: "\\u001B\\n"\n  e: []\n'
     )

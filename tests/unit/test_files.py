@@ -70,12 +70,10 @@ def test_every_bad_path_is_reported():
     os.symlink("nowhere", "links/b.yaml")
     assert faults("missing.yaml", "parent", "bare", "links", "https://example.invalid/a.yaml", "") == [
         "missing.yaml: no such file or folder; check the path, or use - for standard input",
-        "parent: the folder has no .yaml, .yml or .json files; "
-        "add -R to read its subfolders, which have some",
+        "parent: the folder has no .yaml, .yml or .json files; add -R to read its subfolders, which have some",
         "bare: the folder has no .yaml, .yml or .json files; check the path, or name the files themselves",
         "links/b.yaml: the link leads nowhere; repair or remove it",
-        "https://example.invalid/a.yaml: URLs are not fetched; "
-        "pipe it in: curl -fsSL URL | moorline ... -f -",
+        "https://example.invalid/a.yaml: URLs are not fetched; pipe it in: curl -fsSL URL | moorline ... -f -",
         "a file name is empty; give a file, a folder, or - for standard input",
     ]
 

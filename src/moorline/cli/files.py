@@ -86,9 +86,7 @@ def _read(path: str) -> tuple[list[Document], list[Problem]]:
             with open(path, "rb") as stream:
                 data = None if os.fstat(stream.fileno()).st_size > MAX_BYTES else _limited(stream)
         elif sys.stdin is None:
-            return [], [
-                Problem("standard input is closed; pipe a manifest in, or name a file", source=source)
-            ]
+            return [], [Problem("standard input is closed; pipe a manifest in, or name a file", source=source)]
         else:
             data = _limited(sys.stdin.buffer)
     except OSError as error:

@@ -1,7 +1,7 @@
 """What goes wrong, as data that says where and how to get out."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 
 class MoorlineError(Exception):
@@ -19,6 +19,9 @@ class Problem:
     source: str = ""
     line: int | None = None
     subject: str = ""
+
+    def about(self, service_name: str) -> "Problem":
+        return replace(self, subject=f"service/{service_name}") if service_name else self
 
     def __str__(self) -> str:
         place = f"{self.source}:{self.line}" if self.source and self.line else self.source

@@ -85,9 +85,7 @@ def full_version(version: str) -> str:
         if str(version).removeprefix("v") in (short, full):
             return full
     offered = ", ".join(f"{short} ({full})" for short, full in VERSIONS.items())
-    raise SandboxError(
-        f"the sandbox has no Kubernetes {version!r}. Choose from {offered}, or {OWN_BINARIES}."
-    )
+    raise SandboxError(f"the sandbox has no Kubernetes {version!r}. Choose from {offered}, or {OWN_BINARIES}.")
 
 
 def cache_folder() -> Path:
@@ -122,8 +120,7 @@ def _installed(package: Package, progress: Progress | None) -> Path:
                 _fetch(package, prefix, say)
     except OSError as error:
         raise SandboxError(
-            f"cannot store {package}: {error}. Set MOORLINE_CACHE_DIR to a writable folder, "
-            f"or {OWN_BINARIES}."
+            f"cannot store {package}: {error}. Set MOORLINE_CACHE_DIR to a writable folder, or {OWN_BINARIES}."
         ) from error
     return prefix / "bin"
 
@@ -140,9 +137,7 @@ def _fetch(package: Package, prefix: Path, say: Progress) -> None:
         if code := _follow(workspace, package, say):
             reason = re.sub(r"(?m)^\s*progress \d+ \d+\n?", "", workspace.log("download")).strip()
             if code == NO_PACKAGE:
-                raise SandboxError(
-                    f"conda-forge has no {package} for {_platform()}: {OWN_BINARIES}.\n{reason}"
-                )
+                raise SandboxError(f"conda-forge has no {package} for {_platform()}: {OWN_BINARIES}.\n{reason}")
             raise SandboxError(
                 f"cannot download {package} from conda-forge. Check the network and try again, "
                 f"or {OWN_BINARIES}.\n{reason}"

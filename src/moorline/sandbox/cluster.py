@@ -93,9 +93,7 @@ class Sandbox:
     def audit_log(self) -> Path:
         return self._running.audit_log
 
-    def request(
-        self, method: str, path: str, body: Any = None, *, content_type: str | None = None
-    ) -> dict[str, Any]:
+    def request(self, method: str, path: str, body: Any = None, *, content_type: str | None = None) -> dict[str, Any]:
         """Send a request as the administrator. A PATCH is a merge patch unless `content_type` says otherwise.
 
         `body` is sent as JSON, unless it is str or bytes. A reply that is not JSON comes as {"text": ...}.

@@ -30,9 +30,7 @@ class PortTaken(SandboxError):
 
 def free_ports(count: int) -> list[int]:
     with contextlib.ExitStack() as stack:  # All are held at once, so that they differ.
-        return [
-            stack.enter_context(socket.create_server((LOOPBACK, 0))).getsockname()[1] for _ in range(count)
-        ]
+        return [stack.enter_context(socket.create_server((LOOPBACK, 0))).getsockname()[1] for _ in range(count)]
 
 
 class ControlPlane:
@@ -124,8 +122,7 @@ class ControlPlane:
             self.check()
             if time.monotonic() > deadline:
                 raise SandboxError(
-                    f"{name} was not ready after {READY_SECONDS} s. Its log ends:\n"
-                    + self._workspace.tail(name)
+                    f"{name} was not ready after {READY_SECONDS} s. Its log ends:\n" + self._workspace.tail(name)
                 )
             time.sleep(0.05)
 

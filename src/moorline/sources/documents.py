@@ -129,9 +129,7 @@ def _flatten(document: Document, repeated: bool) -> Iterator[Document | Unreadab
                         item[name] = implied
             if item is not None:
                 keys = (*document._keys, "items", index)
-                yield from _flatten(
-                    Document(item, document.source, inherited, document._outline, keys), repeated
-                )
+                yield from _flatten(Document(item, document.source, inherited, document._outline, keys), repeated)
                 inherited = ()
     elif items is not None:
         yield Unreadable("`items` is not a list; start each item with `- `", document.line_of(("items",)))
@@ -151,9 +149,7 @@ def _repeats(document: Document, *, deep: bool) -> tuple[Problem, ...]:
         return ()
     warnings = []
     outline = document._outline()
-    for keys, earlier, later in islice(
-        outline.repeats(outline.find(document._keys), deep=deep), MAX_PROBLEMS
-    ):
+    for keys, earlier, later in islice(outline.repeats(outline.find(document._keys), deep=deep), MAX_PROBLEMS):
         message = f"repeats the key on line {earlier}, and the last one wins; remove one"
         if keys in (("kind",), ("apiVersion",)):
             message += ", or put a line of `---` between the two objects"

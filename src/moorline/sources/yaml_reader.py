@@ -178,9 +178,7 @@ def _events(text: str) -> Callable[[], Any]:
                 return event
         except (ValueError, OverflowError):
             pass
-        raise yaml.MarkedYAMLError(
-            problem="found invalid Unicode character escape code", problem_mark=slow.get_mark()
-        )
+        raise yaml.MarkedYAMLError(problem="found invalid Unicode character escape code", problem_mark=slow.get_mark())
 
     return next_event
 
@@ -205,8 +203,7 @@ def _unusual_key(event: Any, anchors: dict[str, list[Any]]) -> Key:
 def _anchored(name: str, anchors: dict[str, list[Any]]) -> list[Any]:
     if name not in anchors:
         raise Unreadable(
-            f"*{name[:40]} has no anchor; define &{name[:40]} earlier in the same document, "
-            "or put the value in quotes"
+            f"*{name[:40]} has no anchor; define &{name[:40]} earlier in the same document, or put the value in quotes"
         )
     if anchors[name][0] is _OPEN:
         raise Unreadable(f"*{name[:40]} is inside its own anchor; move it out")

@@ -1,0 +1,41 @@
+"""The server's reply against the intent: a write that admission changed is no success."""
+
+from typing import Any
+
+from moorline.engine.addresses import allocations
+from moorline.engine.changes import differences, show_value
+from moorline.engine.desired import Desired
+from moorline.engine.fields import field_at
+from moorline.engine.paths import PORTS, Json, Path, spell
+from moorline.engine.record import RECORD_ANNOTATION, record_or_none
+from moorline.engine.result import Intent
+from moorline.engine.target import lay_over
+
+
+def deviations(desired: Desired, intent: Intent, reply: Json, cede: tuple[Path, ...]) -> list[str]:
+    """Where the stored Service is not what was sent. What admission merely added is another writer's."""
+    record = record_or_none(reply)
+    if record is None:
+        return [f"metadata.annotations[{RECORD_ANNOTATION}] was not stored"]
+    again = lay_over(desired, reply, record, cede)
+    found = {path: (stored, wanted) for path, stored, wanted in differences(reply, again.service)}
+    lost = allocations(intent.service["spec"]) - allocations(reply["spec"])
+    for path, sent, stored in differences(intent.service, reply):
+        known = field_at(path)
+        if known and known.allocated:
+            if lost.intersection(sent if isinstance(sent, list) else [sent]):
+                found.setdefault(path, (stored, sent))
+        elif _removal_was_undone(path, intent, stored):
+            found.setdefault(path, (stored, sent))
+    return [
+        f"{spell(path)} is {show_value(stored)} instead of {show_value(wanted)}"
+        for path, (stored, wanted) in found.items()
+    ]
+
+
+def _removal_was_undone(path: Path, intent: Intent, stored: Any) -> bool:
+    if path not in intent.dropped or stored is None:
+        return False
+    known = field_at(path)
+    # The default of a field that the table does not know cannot be told from an undone removal.
+    return stored != known.default if known else path[0] == "metadata" or (len(path) == 3 and path[:2] == PORTS)

@@ -1,0 +1,277 @@
+"""HTTP to the API server: credentials that expire, 429, paging and watch streams."""
+
+import asyncio
+import json
+import re
+import time
+import urllib.request
+from collections.abc import AsyncGenerator, AsyncIterator, Callable, Mapping
+from contextlib import asynccontextmanager
+from typing import Any
+from urllib.parse import quote, urlsplit
+
+import aiohttp
+
+from moorline.engine.errors import MoorlineError
+from moorline.engine.kinds import Kind
+from moorline.engine.paths import Json, dig
+from moorline.engine.result import FIELD_MANAGER, MERGE_PATCH
+from moorline.engine.shapes import as_address, as_network
+from moorline.kube.credentials import Credentials, load_credentials
+from moorline.kube.errors import ApiError, Unreachable
+from moorline.version import VERSION
+
+PAGE_SIZE = 500
+_TIMEOUT = aiohttp.ClientTimeout(total=60, sock_connect=10)
+_THROTTLE_TRIES = 10
+_READ_TRIES = 5
+_LONGEST_PAUSE = 60.0
+_TOKEN_FILE_AGE = 300.0
+_WARNING = re.compile(r'299 \S+ "(.*)"')
+_NETWORK_ERRORS = (aiohttp.ClientError, TimeoutError, OSError)
+
+
+class KindNotServed(MoorlineError):
+    def __init__(self, kind: Kind) -> None:
+        ours = "; install it with `moorline manifests --crds-only | kubectl apply -f -`"
+        way_out = ours if kind.group == "moorline.dev" else "; install its CRD"
+        super().__init__(f"the cluster does not serve {kind.resource} ({', '.join(kind.versions)}){way_out}")
+
+
+@asynccontextmanager
+async def connect(kubeconfig: str | None = None, context: str | None = None) -> AsyncIterator["Client"]:
+    """A connection to share between calls. Chooses the cluster as kubectl does, or the pod's own."""
+    credentials = await asyncio.to_thread(load_credentials, kubeconfig and str(kubeconfig), context)
+    async with aiohttp.ClientSession(
+        connector=aiohttp.TCPConnector(limit=0),
+        cookie_jar=aiohttp.DummyCookieJar(),
+        headers={"User-Agent": f"moorline/{VERSION}", "Accept": "application/json"},
+    ) as session:
+        yield Client(
+            session, credentials, lambda: load_credentials(kubeconfig and str(kubeconfig), credentials.context)
+        )
+
+
+class Client:
+    def __init__(
+        self, session: aiohttp.ClientSession, credentials: Credentials, reload: Callable[[], Credentials]
+    ) -> None:
+        self.server, self.namespace = credentials.server, credentials.namespace
+        # Called before each attempt at a write, with its path; it raises to stop the write.
+        self.before_write: Callable[[str], None] = lambda path: None
+        self.after_reply: Callable[[str, int], None] = lambda method, status: None
+        self._session, self._credentials, self._reload = session, credentials, reload
+        self._loaded_at = time.monotonic()
+        self._reloading = asyncio.Lock()
+        self._proxy = credentials.proxy or _proxy_from_environment(self.server)
+        self._has_answered = False
+        self._served: dict[Kind, str] = {}
+        self._version: tuple[int, int] | None = None
+
+    async def request(
+        self,
+        method: str,
+        path: str,
+        body: Any = None,
+        query: Mapping[str, str] | None = None,
+        *,
+        content_type: str | None = None,
+        warnings: list[str] | None = None,
+    ) -> Json:
+        """Reads are retried here. A write is sent again only when the server says that it did not take it."""
+        for attempt in range(1, _READ_TRIES + 1):
+            try:
+                async with self._open(method, path, body, query, content_type, _TIMEOUT) as response:
+                    data = await response.read()
+                    if warnings is not None:
+                        found = map(_WARNING.match, response.headers.getall("Warning", ()))
+                        warnings += (match[1].replace('\\"', '"') for match in found if match)
+                break
+            except MoorlineError as error:
+                if method != "GET" or not (error.retryable and self._has_answered) or attempt == _READ_TRIES:
+                    raise
+                await asyncio.sleep(0.05 * 2**attempt)
+        try:
+            reply = json.loads(data)
+        except ValueError:
+            reply = None
+        if not isinstance(reply, dict):
+            raise MoorlineError(f"{self.server} does not answer like a Kubernetes API server; check the kubeconfig")
+        return reply
+
+    @asynccontextmanager
+    async def _open(
+        self,
+        method: str,
+        path: str,
+        body: Any,
+        query: Mapping[str, str] | None,
+        content_type: str | None,
+        timeout: aiohttp.ClientTimeout,
+    ) -> AsyncIterator[aiohttp.ClientResponse]:
+        data = None if body is None else json.dumps(body, separators=(",", ":")).encode()
+        content_type = content_type or (MERGE_PATCH if method == "PATCH" else "application/json")
+        if self._credentials.rotates and time.monotonic() - self._loaded_at > _TOKEN_FILE_AGE:
+            await self._refresh(self._credentials)
+        try:
+            for attempt in range(1, _THROTTLE_TRIES + 1):
+                used = self._credentials
+                if method != "GET":
+                    self.before_write(path)
+                async with self._session.request(
+                    method,
+                    self.server + path,
+                    params=query,
+                    data=data,
+                    headers=[*used.headers, ("Content-Type", content_type)],
+                    ssl=used.tls,
+                    server_hostname=used.server_name,
+                    proxy=self._proxy,
+                    timeout=timeout,
+                    allow_redirects=False,
+                ) as response:
+                    self._has_answered = True
+                    self.after_reply(method, response.status)
+                    if response.status < 300:
+                        yield response
+                        return
+                    error = ApiError.from_reply(
+                        response.status, await response.read(), response.headers.get("Retry-After")
+                    )
+                if error.status == 401 and attempt == 1:
+                    await self._refresh(used)
+                elif error.status == 429 and attempt < _THROTTLE_TRIES:
+                    await asyncio.sleep(min(1.0 if error.retry_after is None else error.retry_after, _LONGEST_PAUSE))
+                else:
+                    raise error
+        except _NETWORK_ERRORS as error:
+            raise self._explain(error) from error
+
+    async def _refresh(self, rejected: Credentials) -> None:
+        async with self._reloading:
+            if self._credentials is rejected:
+                fresh = await asyncio.to_thread(self._reload)
+                if fresh.server != self.server:
+                    raise MoorlineError(f"the kubeconfig no longer points at {self.server}; start again")
+                self._credentials, self._loaded_at = fresh, time.monotonic()
+
+    def _explain(self, error: BaseException) -> MoorlineError:
+        if isinstance(error, aiohttp.ClientConnectorCertificateError):
+            said = getattr(error.certificate_error, "verify_message", error.certificate_error)
+            return MoorlineError(
+                f"the certificate of {self.server} is not trusted ({said}); check the kubeconfig's authority"
+            )
+        if isinstance(error, aiohttp.InvalidURL):
+            return MoorlineError(f"{error} is not a server address; correct it in the kubeconfig")
+        refused = isinstance(getattr(error, "os_error", None), ConnectionRefusedError)
+        cause = "connection refused" if refused else "timed out" if isinstance(error, TimeoutError) else error
+        return Unreachable(
+            f"cannot reach the API server at {self.server} ({cause}); "
+            "check that the cluster is up, and that --context or KUBECONFIG names the right one"
+        )
+
+    async def version(self) -> tuple[int, int]:
+        if self._version is None:
+            numbers = re.findall(r"\d+", str((await self.request("GET", "/version")).get("gitVersion")))
+            if len(numbers) < 2:
+                raise MoorlineError(f"{self.server} reports no Kubernetes version; check the kubeconfig")
+            self._version = int(numbers[0]), int(numbers[1])
+        return self._version
+
+    async def served_version(self, kind: Kind, *, fresh: bool = False) -> str:
+        """The first of the kind's versions that the cluster serves. Raises KindNotServed."""
+        if "." not in kind.group:
+            return kind.versions[0]
+        if fresh or kind not in self._served:
+            for version in kind.versions:
+                found = await self.find(f"/apis/{kind.group}/{version}") or {}
+                if any(entry["name"] == kind.plural for entry in found.get("resources", ())):
+                    self._served[kind] = version
+                    break
+            else:
+                self._served.pop(kind, None)
+                raise KindNotServed(kind)
+        return self._served[kind]
+
+    async def path(self, kind: Kind, namespace: str | None = None, name: str | None = None) -> str:
+        api_version = kind.api_version(await self.served_version(kind))
+        scope = f"/namespaces/{_segment(namespace)}" if namespace and kind.namespaced else ""
+        tail = f"/{_segment(name)}" if name is not None else ""
+        return f"/{'apis' if kind.group else 'api'}/{api_version}{scope}/{kind.plural}{tail}"
+
+    async def find(self, path: str) -> Json | None:
+        try:
+            return await self.request("GET", path)
+        except ApiError as error:
+            if error.status == 404:
+                return None
+            raise
+
+    async def get(self, kind: Kind, namespace: str | None, name: str) -> Json | None:
+        return await self.find(await self.path(kind, namespace, name))
+
+    async def write(
+        self, method: str, kind: Kind, namespace: str | None, name: str | None, body: Json, subresource: str = ""
+    ) -> Json:
+        """A POST (with no name), PUT, merge PATCH or DELETE, as our field manager."""
+        path = await self.path(kind, namespace, name) + (f"/{subresource}" if subresource else "")
+        return await self.request(method, path, body, None if method == "DELETE" else {"fieldManager": FIELD_MANAGER})
+
+    async def pages(self, kind: Kind, namespace: str | None = None, **query: str) -> AsyncGenerator[Json]:
+        """A list, page by page. Items get the kind and apiVersion that the server leaves out of them."""
+        path = await self.path(kind, namespace)
+        query = {"limit": str(PAGE_SIZE), **{key: value for key, value in query.items() if value}}
+        while True:
+            page = await self.request("GET", path, query=query)
+            page["items"] = page.get("items") or []
+            for item in page["items"]:
+                item["apiVersion"], item["kind"] = page["apiVersion"], kind.name
+            yield page
+            if not (token := dig(page, "metadata", "continue")):
+                return
+            query["continue"] = token
+
+    async def list_all(self, kind: Kind, namespace: str | None = None, **query: str) -> list[Json]:
+        return [item async for page in self.pages(kind, namespace, **query) for item in page["items"]]
+
+    async def watch(
+        self, kind: Kind, namespace: str | None, since: str, seconds: int, **query: str
+    ) -> AsyncGenerator[Json]:
+        """Events until the server ends the watch after `seconds`. A silence well past that is a dead connection."""
+        query = {key: value for key, value in query.items() if value} | {
+            "watch": "true",
+            "allowWatchBookmarks": "true",
+            "resourceVersion": since,
+            "timeoutSeconds": str(seconds),
+        }
+        timeout = aiohttp.ClientTimeout(sock_connect=10, sock_read=seconds * 1.25 + 2)
+        async with self._open("GET", await self.path(kind, namespace), None, query, None, timeout) as response:
+            rest = b""
+            async for chunk in response.content.iter_any():
+                *lines, rest = (rest + chunk).split(b"\n")
+                for line in filter(None, lines):
+                    try:
+                        event = json.loads(line)
+                    except ValueError:
+                        raise Unreachable(f"the watch of {kind.resource} was garbled on its way") from None
+                    if event["type"] == "ERROR":
+                        raise ApiError(event["object"].get("code", 500), event["object"])
+                    yield event
+
+
+def _segment(name: str) -> str:
+    if name in ("", ".", ".."):
+        raise MoorlineError(f"{name!r} is not the name of an object")
+    return quote(name, safe="")
+
+
+def _proxy_from_environment(server: str) -> str | None:
+    """As kubectl does: never for loopback, and NO_PROXY may hold address ranges."""
+    url, proxies = urlsplit(server), urllib.request.getproxies_environment()
+    host = url.hostname or ""
+    address = as_address(host)
+    if url.scheme not in proxies or host == "localhost" or (address and address.is_loopback):
+        return None
+    ranges = filter(None, map(as_network, proxies.get("no", "").split(",")))
+    exempt = urllib.request.proxy_bypass(url.netloc) or (address and any(address in network for network in ranges))
+    return None if exempt else proxies[url.scheme]

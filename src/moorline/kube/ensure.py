@@ -1,0 +1,86 @@
+"""The one call for operator authors."""
+
+import asyncio
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
+from dataclasses import replace
+from typing import Any
+
+from moorline.engine.compose import compose
+from moorline.engine.desired import Desired
+from moorline.engine.errors import InvalidInput, MoorlineError, Problem
+from moorline.engine.kinds import SERVICE
+from moorline.engine.layer import Layer
+from moorline.engine.plan import ceded_paths
+from moorline.engine.rules import Rules
+from moorline.engine.shapes import dns_label
+from moorline.kube.client import Client, connect
+from moorline.kube.execute import Executor, Result
+from moorline.kube.support import Support
+
+
+async def ensure_async(
+    desired: Desired | Layer | Mapping[str, Any],
+    *,
+    namespace: str | None = None,
+    client: Client | None = None,
+    kubeconfig: str | None = None,
+    context: str | None = None,
+    allow_replace: bool = False,
+    adopt: bool = False,
+    cede: Sequence[str] = (),
+    dry_run: bool = False,
+) -> Result:
+    """Make the live Service match `desired`, or raise a MoorlineError. Writes nothing when it already does."""
+    wanted = desired if isinstance(desired, Desired) else compose(desired, server_judges=True)
+    rules = Rules(allow_replace=allow_replace, adopt=adopt, cede=ceded_paths(cede))
+    if not wanted.name:
+        raise InvalidInput([Problem("is missing; give the Service a name", "metadata.name")])
+    if namespace and (fault := dns_label(namespace)):
+        raise InvalidInput([Problem(fault, "namespace")])
+    if namespace and wanted.namespace not in ("", namespace):
+        message = f"is {wanted.namespace}, but the call says {namespace}; leave one of them out"
+        raise InvalidInput([Problem(message, "metadata.namespace").about(wanted.name)])
+    async with nullcontext(client) if client else connect(kubeconfig, context) as connected:
+        wanted = replace(wanted, namespace=wanted.namespace or namespace or connected.namespace)
+        if problems := await Support(connected).problems(wanted):
+            raise InvalidInput(problems)
+        try:
+            live = await connected.get(SERVICE, wanted.namespace, wanted.name)
+            return await Executor(connected, dry_run="client" if dry_run else "none").reconcile(wanted, live, rules)
+        except MoorlineError as error:
+            error.args = (f"service/{wanted.name}: {error}",)
+            raise
+
+
+def ensure(
+    desired: Desired | Layer | Mapping[str, Any],
+    *,
+    namespace: str | None = None,
+    kubeconfig: str | None = None,
+    context: str | None = None,
+    allow_replace: bool = False,
+    adopt: bool = False,
+    cede: Sequence[str] = (),
+    dry_run: bool = False,
+) -> Result:
+    """`ensure_async`, blocking."""
+    call = ensure_async(
+        desired,
+        namespace=namespace,
+        kubeconfig=kubeconfig,
+        context=context,
+        allow_replace=allow_replace,
+        adopt=adopt,
+        cede=cede,
+        dry_run=dry_run,
+    )
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        pass
+    else:
+        with ThreadPoolExecutor(1) as thread:  # A notebook, say, has a loop running already.
+            return thread.submit(asyncio.run, call).result()
+    return asyncio.run(call)

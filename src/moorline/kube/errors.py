@@ -1,0 +1,71 @@
+"""Failures of a request, each either retryable or terminal."""
+
+import json
+import re
+
+from moorline.engine.errors import MoorlineError
+from moorline.engine.paths import Json, dig
+
+# The server answers 500 to these mistakes in the input, and always will.
+_TERMINAL_500S = ("duplicate nodePort", "failed to allocate requested HealthCheck NodePort", "typed patch object")
+_MISSING_RIGHT = re.compile(
+    r'User "(.*?)" cannot (\w+) resource "(.*?)" in API group "(.*?)"(?: in the namespace "(.*?)")?'
+)
+
+
+class Unreachable(MoorlineError):
+    """No answer came. A write may have taken effect all the same."""
+
+    retryable = True
+
+
+class ApiError(MoorlineError):
+    """The server's refusal, from its Status body."""
+
+    def __init__(self, status: int, body: Json, retry_after: float | None = None) -> None:
+        self.status, self.retry_after = status, retry_after
+        self.reason = str(body.get("reason") or "")
+        self.message = str(body.get("message") or f"HTTP {status}")
+        causes = dig(body, "details", "causes") or ()
+        self.causes = [(str(cause.get("field", "")), str(cause.get("message", ""))) for cause in causes]
+        is_server_fault = status >= 500 and not any(words in self.message for words in _TERMINAL_500S)
+        self.retryable = is_server_fault or status in (408, 429) or self.is_stale
+        super().__init__(self._explain())
+
+    @classmethod
+    def from_reply(cls, status: int, data: bytes, retry_after: str | None) -> "ApiError":
+        try:
+            body = json.loads(data)
+        except ValueError:
+            body = None
+        if not isinstance(body, dict):
+            body = {"message": f"HTTP {status} {data[:200].decode(errors='replace').strip()}"}
+        return cls(status, body, float(retry_after) if retry_after and retry_after.isdecimal() else None)
+
+    @property
+    def is_stale(self) -> bool:
+        """The write was planned against an object that has since changed or been replaced."""
+        return self.status == 409 or (self.status == 422 and any(f == "metadata.uid" for f, _ in self.causes))
+
+    @property
+    def lacks_rights(self) -> bool:
+        return self.status == 403 and bool(_MISSING_RIGHT.search(self.message))
+
+    def _explain(self) -> str:
+        if self.status == 401:
+            return "the server rejected the credentials (401); log in again, or check the kubeconfig's user"
+        if self.status == 403 and (right := _MISSING_RIGHT.search(self.message)):
+            user, verb, resource, group, namespace = right.groups()
+            where = f"in namespace {namespace}" if namespace else "across the cluster"
+            role = "Role" if namespace else "ClusterRole"
+            resource += f".{group}" if group else ""
+            return f"{user} may not {verb} {resource} {where} (403); ask an administrator for a {role} that grants it"
+        if self.status == 404 and self.message.startswith("namespaces "):
+            return f"{self.message}; create the namespace first"
+        if self.status == 422 and self.causes:
+            said = "; ".join(dict.fromkeys(f"{field}: {message}" for field, message in self.causes))
+            way_out = "; choose another, or free it first" if "already allocated" in said else ""
+            return f"the server refused it: {said}{way_out}"
+        if "HealthCheck NodePort" in self.message:
+            return f"the server refused it: spec.healthCheckNodePort: {self.message}; choose a free node port"
+        return f"the server answered {self.status}: {self.message}"
