@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from moorline.engine import ports
+from moorline.engine.addresses import allocations
 from moorline.engine.layer import Origin, Port, Value, plain
 from moorline.engine.paths import PORTS, Json, Path, clone, put, spell
 
@@ -41,6 +42,10 @@ class Desired:
             label = ports.label(plain(port))
             for name, held in port.items():
                 yield (*PORTS, label, name), held
+
+    def pinned(self) -> set[str | int]:
+        """The addresses and node ports that the layers ask for by value."""
+        return allocations(self.spec_switches() | {"ports": [plain(port) for port in self.ports]})
 
     def spec_switches(self) -> Json:
         """The top level of the spec, which is all that a field's condition reads."""

@@ -44,3 +44,9 @@ def is_named_by(port: Json, mention: Json) -> bool:
     if mention.get("name") and mention["name"] == port.get("name"):
         return True
     return bool(mention.get("port")) and key(mention) == key(port)
+
+
+def from_label(text: str) -> Json:
+    """The least that identifies the port with this label."""
+    number, slash, protocol = text.partition("/")
+    return {"port": int(number), "protocol": protocol} if slash and number.isdecimal() else {"name": text}

@@ -108,6 +108,16 @@ def record_or_none(service: Json | None) -> Record | None:
         return None
 
 
+def operator_keeper(service: Json | None) -> str | None:
+    """The operator resource that the Service's record names, without the cost of reading all of it."""
+    try:
+        body = json.loads(dig(service, *RECORD_PATH) or "{}")
+        is_own = body["name"] == dig(service, "metadata", "name")
+        return _typed(body["by"], str) if is_own and body["by"] not in (APPLY, LIBRARY) else None
+    except (ValueError, TypeError, KeyError, RecursionError):
+        return None
+
+
 def _typed(value: Any, kind: type) -> Any:
     if type(value) is not kind:
         raise TypeError(value)

@@ -94,12 +94,22 @@ class Executor:
             query["dryRun"] = "All"
         return await self.client.request(request.method, request.path, body, query, warnings=warnings)
 
-    async def wait_for_address(self, service: Json, seconds: float) -> list[str]:
-        deadline, metadata, pause = time.monotonic() + seconds, service["metadata"], _POLL_SECONDS
+    async def delete(self, plan: Plan) -> Json | None:
+        """Only the very object that was planned against. Returns the server's reply, or None if it had gone."""
+        assert plan.request is not None
+        try:
+            return None if self.dry_run == "client" else await self.send(plan.request)
+        except ApiError as error:
+            if error.status != 404:
+                raise
+            return None
+
+    async def wait_for_address(self, service: Json, deadline: float) -> list[str]:
+        metadata, pause = service["metadata"], _POLL_SECONDS
         while not (found := balancer_addresses(service)):
             if time.monotonic() >= deadline:
                 raise MoorlineError(
-                    f"the load balancer has no address after {seconds:g} s; see its events, or raise --timeout"
+                    "timed out, and the load balancer has no address; see its events, or raise --timeout"
                 )
             await asyncio.sleep(min(pause := min(pause * 1.3, 2.0), max(deadline - time.monotonic(), 0)))
             current = await self.client.get(SERVICE, metadata["namespace"], metadata["name"])
@@ -228,7 +238,7 @@ class _Run:
                 self.single_stack = True
                 return
             reclaims = plan.intent.leg == "arrive" or (plan.action == "create" and self.rules.earlier)
-            taken = _taken(error, plan.intent.service) - addresses.allocations(self.desired.service["spec"])
+            taken = _taken(error, plan.intent.service) - self.desired.pinned()
             if reclaims and taken - self.rules.forgo:
                 if await self._is_really_taken():
                     self.rules = replace(self.rules, forgo=self.rules.forgo | taken)

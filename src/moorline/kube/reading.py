@@ -1,4 +1,4 @@
-"""The live Services of a set of names, in as few requests as will do."""
+"""Reading what a command needs from the cluster, in as few requests as will do."""
 
 from collections.abc import Collection
 from contextlib import aclosing
@@ -6,19 +6,15 @@ from contextlib import aclosing
 from moorline.engine.kinds import SERVICE
 from moorline.engine.paths import Json, dig
 from moorline.engine.record import RECORD_PATH, is_kubectl_apply
-from moorline.kube.client import Client
+from moorline.kube.client import Client, KindNotServed
 from moorline.kube.concurrency import for_each
 from moorline.kube.errors import ApiError
-
-Key = tuple[str, str]
+from moorline.sources.catalog import Catalog, Question
+from moorline.sources.store import Key, key_of
 
 _FEW = 16
 # About how many listed Services cost as much as one read by name.
 _LISTED_PER_READ = 20
-
-
-def key_of(obj: Json) -> Key:
-    return obj["metadata"].get("namespace", ""), obj["metadata"]["name"]
 
 
 async def read_services(client: Client, keys: Collection[Key]) -> dict[Key, Json]:
@@ -38,6 +34,28 @@ async def read_services(client: Client, keys: Collection[Key]) -> dict[Key, Json
 
     await for_each((key for theirs in by_namespace.values() for key in theirs), by_name)
     return found
+
+
+async def answer_questions(client: Client, catalog: Catalog) -> None:
+    """Fetch what the sources asked the catalog for. A kind that the cluster lacks has no objects."""
+
+    async def answer(question: Question) -> None:
+        kind, namespace, name = question
+        try:
+            found = [await client.get(kind, namespace, name)] if name else [*await client.list_all(kind, namespace)]
+        except KindNotServed:
+            found = []
+        except ApiError as error:
+            if not (error.lacks_rights and kind.namespaced and namespace is None):
+                raise
+            found = [*await client.list_all(kind, client.namespace)]
+        catalog.answer(question, filter(None, found))
+
+    services = [question for question in catalog.unanswered if question.kind == SERVICE and question.name]
+    live = await read_services(client, [(str(namespace), str(name)) for _, namespace, name in services])
+    for question in services:
+        catalog.answer(question, filter(None, [live.get((str(question.namespace), str(question.name)))]))
+    await for_each(list(catalog.unanswered), answer)
 
 
 async def _by_list(client: Client, namespace: str | None, wanted: set[Key], found: dict[Key, Json]) -> None:

@@ -1,0 +1,3 @@
+from moorline.cli.main import main
+
+main()

@@ -1,0 +1,235 @@
+"""`moorline apply`: make the cluster match the input."""
+
+import asyncio
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Annotated
+
+import typer
+
+from moorline.cli import options
+from moorline.cli.cluster import Request, Situation, survey
+from moorline.cli.output import complain, count, note, progress, say, warn
+from moorline.cli.plan_view import title
+from moorline.engine.addresses import allocations
+from moorline.engine.consequences import balancer_addresses
+from moorline.engine.errors import MoorlineError
+from moorline.engine.kinds import SERVICE_PROFILE, Kind
+from moorline.engine.paths import Json, dig
+from moorline.engine.plan import plan_delete
+from moorline.engine.record import APPLY
+from moorline.engine.result import Plan
+from moorline.engine.rules import Rules
+from moorline.kube.concurrency import for_each
+from moorline.kube.errors import ApiError, Unreachable
+from moorline.kube.execute import OUTCOMES, Executor, Refused
+from moorline.kube.resources import store_resource, wait_until_ready
+from moorline.sources.documents import Document
+from moorline.sources.resources import ResourcePlan
+from moorline.sources.source import name_of, namespace_of
+from moorline.sources.workload import Wanted
+
+
+def apply(
+    files: options.Files,
+    layers: options.Layers = None,
+    namespace: options.Namespace = None,
+    selector: options.LabelSelector = None,
+    recursive: options.Recursive = False,
+    dry_run: options.DryRunChoice = options.DryRun.none,
+    allow_replace: options.AllowReplace = False,
+    adopt: options.Adopt = False,
+    prune: options.Prune = False,
+    wait: Annotated[
+        bool, typer.Option("--wait", help="Wait until load balancers have an address, and resources are Ready.")
+    ] = False,
+    timeout: options.Timeout = 300,
+    kubeconfig: options.Kubeconfig = None,
+    context: options.Context = None,
+) -> None:
+    """Make the live Services match the input. Writes nothing where they already do."""
+
+    async def run() -> int:
+        async with survey(
+            Request(files, layers, recursive, namespace, selector, prune, kubeconfig, context)
+        ) as situation:
+            job = _Apply(situation, Rules(APPLY, allow_replace, adopt), dry_run, timeout)
+            await job.write_services()
+            await job.store_resources()
+            if wait and dry_run == "none":
+                await job.wait()
+            if prune:
+                await job.prune()
+            return job.failures
+
+    if asyncio.run(run()):
+        raise typer.Exit(2)
+
+
+class _Apply:
+    def __init__(self, situation: Situation, rules: Rules, dry_run: options.DryRun, timeout: float) -> None:
+        self.situation, self.rules, self.dry_run, self.timeout = situation, rules, dry_run.value, timeout
+        self.executor = Executor(situation.client, timeout, dry_run.value, self._track, self._announce_wait)
+        self.failures = 0
+        self._suffix = {"none": "", "client": " (dry run)", "server": " (server dry run)"}[dry_run]
+        self._show_namespace = situation.asked.spans_namespaces()
+        self._balancers: list[Json] = []
+        self._stored: list[ResourcePlan] = []
+        self._in_detour: set[str] = set()
+
+    def _subject(self, name: str, namespace: str, kind: str = "service") -> str:
+        return title(kind.lower(), name, namespace, self._show_namespace)
+
+    def _track(self, plan: Plan, reply: Json) -> None:
+        subject = self._subject(plan.name, plan.namespace)
+        (self._in_detour.add if plan.intent and plan.intent.leg == "leave" else self._in_detour.discard)(subject)
+
+    def _announce_wait(self, plan: Plan) -> None:
+        self._in_detour.add(subject := self._subject(plan.name, plan.namespace))
+        note(f"{subject}: waiting for the cloud to take the old load balancer down")
+
+    @contextmanager
+    def _going_on(self, subject: str) -> Iterator[None]:
+        """One object's failure does not stop the others, unless it would be everyone's."""
+        try:
+            yield
+        except MoorlineError as error:
+            if isinstance(error, Unreachable) or (isinstance(error, ApiError) and error.status == 401):
+                raise
+            self.failures += 1
+            complain(f"{subject}: {error}")
+            for consequence in error.plan.consequences if isinstance(error, Refused) else ():
+                note(f"  ! {consequence}")
+
+    async def write_services(self) -> None:
+        services = self.situation.asked.services
+        lines = _InOrder()
+        try:
+            with progress("Applying", len(services)) as advance:
+
+                async def write(entry: tuple[int, Wanted]) -> None:
+                    lines.put(entry[0], await self._write(entry[1]))
+                    advance()
+
+                for batch in _by_precedence(services, self.situation):
+                    await for_each(batch, write)
+        finally:
+            lines.flush()
+            for subject in sorted(self._in_detour):
+                warn(f"{subject}: is halfway through its replacement; apply again to finish it")
+
+    async def _write(self, wanted: Wanted) -> str | None:
+        subject = self._subject(wanted.desired.name, wanted.desired.namespace)
+        with self._going_on(subject):
+            result = await self.executor.reconcile(
+                wanted.desired, self.situation.live.pop(wanted.key, None), self.rules
+            )
+            for warning in result.warnings:
+                warn(f"{subject}: {warning}")
+            for consequence in result.plan.consequences if result.outcome != "created" else ():
+                note(f"{subject}: {consequence}")
+            if pending := result.plan.pending:
+                note(f"{subject}: pending until the cloud has removed the load balancer: {', '.join(pending)}")
+            if result.service and dig(result.service, "spec", "type") == "LoadBalancer":
+                metadata = {"name": wanted.desired.name, "namespace": wanted.desired.namespace}
+                self._balancers.append({"metadata": metadata, "status": result.service.get("status")})
+            return f"{subject} {result.outcome}{self._suffix}"
+        return None
+
+    async def store_resources(self) -> None:
+        asked = self.situation.asked
+        for preview in asked.previews:
+            if preview.unresolved:
+                warn(preview.unresolved)
+        lines = _InOrder()
+
+        async def store(index: int) -> None:
+            lines.put(index, await self._store(*asked.resources[index]))
+
+        # Profiles first, so that the operator never sees a user of one before it.
+        profiles = {index for index, (kind, _) in enumerate(asked.resources) if kind == SERVICE_PROFILE}
+        try:
+            await for_each(sorted(profiles), store)
+            await for_each((index for index in range(len(asked.resources)) if index not in profiles), store)
+        finally:
+            lines.flush()
+
+    async def _store(self, kind: Kind, document: Document) -> str | None:
+        name, namespace = name_of(document), namespace_of(document)
+        subject = self._subject(name, namespace, kind.name)
+        with self._going_on(subject):
+            stored = self.situation.asked.workload.catalog.stored(kind, namespace, name)
+            plan = await store_resource(self.situation.client, kind, document.body, stored, self.dry_run)
+            self._stored.append(plan)
+            return f"{subject} {OUTCOMES.get(plan.action, 'unchanged')}{self._suffix}"
+        return None
+
+    async def wait(self) -> None:
+        deadline = time.monotonic() + self.timeout
+
+        async def for_address(service: Json) -> None:
+            subject = self._subject(service["metadata"]["name"], service["metadata"]["namespace"])
+            with self._going_on(subject):
+                found = await self.executor.wait_for_address(service, deadline)
+                note(f"{subject}: has the address {', '.join(found)}")
+
+        async def for_ready(plan: ResourcePlan) -> None:
+            subject = self._subject(plan.name, plan.namespace, plan.kind.name)
+            with self._going_on(subject):
+                await wait_until_ready(self.situation.client, plan.kind, plan.namespace, plan.name, deadline)
+                note(f"{subject}: is ready")
+
+        if waiting := sum(not balancer_addresses(service) for service in self._balancers):
+            note(f"waiting up to {self.timeout:g} s for the address of {count(waiting, 'load balancer')}")
+        await for_each(self._balancers, for_address)
+        await for_each((plan for plan in self._stored if plan.kind != SERVICE_PROFILE), for_ready)
+
+    async def prune(self) -> None:
+        if self.failures:
+            note("nothing was pruned, because of the errors above")
+            return
+        for service in await self.situation.prunable():
+            plan = plan_delete(service)
+            subject = self._subject(plan.name, plan.namespace)
+            with self._going_on(subject):
+                await self.executor.delete(plan)
+                say(f"{subject} pruned{self._suffix}")
+                for consequence in plan.consequences:
+                    note(f"{subject}: {consequence}")
+            if self.failures:
+                note("pruning stopped there; apply again to go on")
+                return
+
+
+def _by_precedence(services: list[Wanted], situation: Situation) -> list[list[tuple[int, Wanted]]]:
+    """Services that give up a number, then those that claim one, then those that take any that is free."""
+    claims = [wanted.desired.pinned() for wanted in services]
+    claimed = set().union(*claims)
+    batches: list[list[tuple[int, Wanted]]] = [[], [], []]
+    for index, wanted in enumerate(services):
+        live = situation.live.get(wanted.key) if claimed else None
+        hands_over = live and (allocations(live["spec"]) - claims[index]) & claimed
+        batches[0 if hands_over else 1 if claims[index] else 2].append((index, wanted))
+    return batches
+
+
+class _InOrder:
+    """Prints lines in the input's order, each as soon as all before it are known."""
+
+    def __init__(self) -> None:
+        self._waiting: dict[int, str | None] = {}
+        self._next = 0
+
+    def put(self, index: int, line: str | None) -> None:
+        self._waiting[index] = line
+        while self._next in self._waiting:
+            if ready := self._waiting.pop(self._next):
+                say(ready)
+            self._next += 1
+
+    def flush(self) -> None:
+        for _, line in sorted(self._waiting.items()):
+            if line:
+                say(line)
+        self._waiting.clear()

@@ -1,0 +1,114 @@
+"""What `diff` and `apply` both do first: read the input, check it against the server, and read what is live."""
+
+import gc
+from collections.abc import AsyncIterator, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass
+
+from moorline.cli.inputs import Asked, Files, read_files
+from moorline.engine.errors import MoorlineError
+from moorline.engine.kinds import SERVICE
+from moorline.engine.ownership import owner_signs
+from moorline.engine.paths import Json, dig
+from moorline.engine.record import APPLY, record_or_none
+from moorline.engine.selectors import Selector, parse_selector
+from moorline.engine.validate import near_misses
+from moorline.kube.client import Client, connect
+from moorline.kube.reading import answer_questions, read_services
+from moorline.kube.support import Support
+from moorline.sources.store import Key, key_of
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    """The flags that say what to read, and from where."""
+
+    files: Sequence[str]
+    layers: Sequence[str] | None
+    recursive: bool
+    namespace: str | None
+    selector: str | None
+    prune: bool
+    kubeconfig: str | None
+    context: str | None
+
+
+@dataclass(slots=True)
+class Situation:
+    client: Client
+    asked: Asked
+    live: dict[Key, Json]
+    selector: Selector | None
+
+    async def prunable(self) -> list[Json]:
+        """What `apply` made, in the input's namespaces, that matches -l and is no longer declared."""
+        assert self.selector is not None
+        namespaces = {wanted.desired.namespace for wanted in self.asked.services}
+        if self.asked.workload.forced:
+            namespaces.add(self.asked.workload.namespace)
+        found: list[Json] = []
+        for namespace in sorted(namespaces):
+            async for page in self.client.pages(SERVICE, namespace, labelSelector=self.selector.text):
+                found += (s for s in page["items"] if key_of(s) not in self.asked.declared and _may_prune(s))
+        return found
+
+
+def _may_prune(service: Json) -> bool:
+    record = record_or_none(service)
+    return bool(
+        record
+        and record.keeper == APPLY
+        and not record.adopted
+        and owner_signs(service).keys() <= set(record.accepted)
+        and not dig(service, "metadata", "deletionTimestamp")
+    )
+
+
+@asynccontextmanager
+async def survey(request: Request) -> AsyncIterator[Situation]:
+    if request.prune and not request.selector:
+        raise MoorlineError("--prune needs -l, to say which Services it may delete")
+    selector = None if request.selector is None else parse_selector(request.selector)
+    # Everything read here lives until the end, so collecting would only rescan it.
+    gc.disable()
+    async with AsyncExitStack() as stack:
+        stack.callback(gc.enable)
+        files = read_files(request.files, request.layers, request.recursive)
+        try:
+            client = await stack.enter_async_context(connect(request.kubeconfig, request.context))
+        except MoorlineError:
+            _report_bad_input(files, request)
+            raise
+        asked = Asked.of(files, request.namespace, client.namespace, online=True)
+        try:
+            await _complete(client, asked)
+        except MoorlineError:
+            if not asked.workload.problems:
+                raise
+        asked.finish()
+        if selector:
+            asked.choose(selector)
+        if request.prune and not asked.services:
+            raise MoorlineError("--prune does nothing when the input declares no Service; delete them with kubectl")
+        live = await read_services(client, [wanted.key for wanted in asked.services])
+        gc.freeze()
+        gc.enable()
+        yield Situation(client, asked, live, selector)
+
+
+def _report_bad_input(files: Files, request: Request) -> None:
+    """With no cluster, the files can still be wrong, and that is worth hearing first."""
+    asked = Asked.of(files, request.namespace, online=False)
+    asked.problems = [*asked.workload.problems]
+    asked.problems += (p.about(wanted.desired.name) for wanted in asked.services for p in near_misses(wanted.desired))
+    if asked.problems:
+        asked.finish()
+
+
+async def _complete(client: Client, asked: Asked) -> None:
+    while asked.workload.catalog.unanswered:
+        await answer_questions(client, asked.workload.catalog)
+        asked.evaluate()
+    support = Support(client)
+    for desired in asked.all_desired():
+        asked.problems += await support.problems(desired)

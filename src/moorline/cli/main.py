@@ -1,0 +1,104 @@
+"""The entry point: picks the command, and turns every failure into a message and exit code 2."""
+
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import Annotated
+
+import typer
+
+from moorline.cli.output import complain, note
+from moorline.engine.errors import InvalidInput, MoorlineError
+from moorline.version import VERSION
+
+# Each is the function of that name in the module of that name.
+COMMANDS = (
+    "render",
+    "diff",
+    "apply",
+    "sandbox",
+    "demo",
+)
+
+_LEADING_FLAGS = ("-n", "--namespace", "--kubeconfig", "--context")
+_INTERRUPTED = 130
+
+
+def main() -> None:
+    sys.exit(run(sys.argv[1:]))
+
+
+def run(arguments: Sequence[str]) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if reconfigure := getattr(stream, "reconfigure", None):
+            reconfigure(errors="backslashreplace")
+    try:
+        return _dispatch(_command_first(["--dry-run=client" if word == "--dry-run" else word for word in arguments]))
+    except InvalidInput as error:
+        for problem in error.problems:
+            complain(problem)
+    except MoorlineError as error:
+        complain(error)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except KeyboardInterrupt:
+        note("interrupted")
+        return _INTERRUPTED
+    except Exception as error:  # Python's own exit code, 1, would read as "differences found".
+        if os.environ.get("MOORLINE_DEBUG"):
+            sys.excepthook(type(error), error, error.__traceback__)
+        complain(f"unexpected {type(error).__name__}: {error}; MOORLINE_DEBUG=1 shows where, for a bug report")
+    return 2
+
+
+def _command_first(words: list[str]) -> list[str]:
+    """As with kubectl, the flags that choose a cluster may come before the command."""
+    at = 0
+    while at < len(words) and words[at].partition("=")[0] in _LEADING_FLAGS:
+        at += 1 if "=" in words[at] else 2
+    return [*words[at : at + 1], *words[:at], *words[at + 1 :]]
+
+
+def _dispatch(words: list[str]) -> int:
+    app = typer.Typer(
+        add_completion=False,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    app.callback()(_top)
+    # Importing only the command that runs keeps `render` quick.
+    chosen = [name for name in COMMANDS if name in words[:1]] or (() if words == ["--version"] else COMMANDS)
+    for name in chosen:
+        app.command(name)(getattr(import_module(f"moorline.cli.{name}"), name))
+    command = typer.main.get_command(app)
+    try:
+        # Not `command.main`, which exits with 1 on a closed pipe or an interrupt.
+        with command.make_context("moorline", words) as context:
+            command.invoke(context)
+    except typer.Exit as done:
+        return done.exit_code
+    except Exception as error:
+        # A usage error. Its class lives in click or in Typer's copy of it, depending on the version.
+        if not hasattr(error, "format_message"):
+            raise
+        error.show()  # type: ignore[attr-defined]
+        return 2
+    sys.stdout.flush()
+    return 0
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"moorline {VERSION}")
+        raise typer.Exit
+
+
+def _top(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    """Keep Kubernetes Services the way they were declared."""

@@ -1,0 +1,71 @@
+"""Printing. Data goes to stdout and messages to stderr, and nobody's text can drive the terminal."""
+
+import json
+import os
+import re
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, TextIO
+
+_UNSAFE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_STYLES = {"bold": "1", "dim": "2", "red": "31", "green": "32", "yellow": "33", "cyan": "36"}
+_PROGRESS_FROM = 50
+
+
+def safe(text: str) -> str:
+    return _UNSAFE.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
+
+
+def wants_colour(stream: TextIO, choice: str = "auto") -> bool:
+    if choice != "auto":
+        return choice == "always"
+    return stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+
+
+def paint(text: str, style: str, colour: bool) -> str:
+    return f"\x1b[{_STYLES[style]}m{safe(text)}\x1b[0m" if colour else safe(text)
+
+
+def say(text: str) -> None:
+    print(safe(text), flush=True)
+
+
+def note(text: str) -> None:
+    print(safe(text), file=sys.stderr)
+
+
+def warn(text: object) -> None:
+    print(paint("warning:", "yellow", wants_colour(sys.stderr)), safe(str(text)), file=sys.stderr)
+
+
+def complain(text: object) -> None:
+    print(paint("error:", "red", wants_colour(sys.stderr)), safe(str(text)), file=sys.stderr)
+
+
+def print_json(value: Any) -> None:
+    print(json.dumps(value, indent=2))
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+@contextmanager
+def progress(label: str, total: int) -> Iterator[Callable[[], None]]:
+    """A bar on a terminal, for long runs. Yields the call that advances it."""
+    if total < _PROGRESS_FROM or not sys.stderr.isatty():
+        yield lambda: None
+        return
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    with Progress(
+        *Progress.get_default_columns(),
+        MofNCompleteColumn(),
+        console=Console(stderr=True, soft_wrap=True),
+        transient=True,
+        redirect_stdout=sys.stdout.isatty(),
+    ) as bar:
+        task = bar.add_task(label, total=total)
+        yield lambda: bar.advance(task)

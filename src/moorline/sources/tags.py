@@ -1,0 +1,57 @@
+"""Index terms for look-ups that neither a name nor a label can serve."""
+
+from collections.abc import Iterator
+
+from moorline.engine.kinds import MANAGED_SERVICE, SERVICE, SERVICE_OVERRIDE, Kind
+from moorline.engine.names import fit_name
+from moorline.engine.paths import Json, dig
+from moorline.engine.record import operator_keeper
+from moorline.sources.store import Tagger
+
+_MOST_ORDINAL_DIGITS = 5
+ANY_TARGET = "targets:*"
+
+
+def kept_by(keeper: str) -> str:
+    return f"keeper:{keeper}"
+
+
+def claims(service_name: str) -> str:
+    return f"claims:{service_name}"
+
+
+def claims_ordinals(prefix: str) -> str:
+    return f"ordinals:{prefix}"
+
+
+def targets(service_name: str) -> str:
+    return f"targets:{service_name}"
+
+
+def _of_service(service: Json) -> Iterator[str]:
+    if keeper := operator_keeper(service):
+        yield kept_by(keeper)
+
+
+def _of_managed_service(resource: Json) -> Iterator[str]:
+    stem = str(dig(resource, "spec", "serviceName") or resource["metadata"]["name"])
+    if not dig(resource, "spec", "perPod"):
+        yield claims(fit_name(stem))
+        return
+    for digits in range(1, _MOST_ORDINAL_DIGITS + 1):
+        yield claims_ordinals(fit_name(stem, "-" + "0" * digits).rpartition("-")[0])
+
+
+def _of_override(resource: Json) -> Iterator[str]:
+    name = dig(resource, "spec", "target", "name")
+    yield targets(str(name)) if name else ANY_TARGET
+    # Those that it has pinned and no longer selects still wait to be restored.
+    for entry in dig(resource, "status", "targets") or ():
+        yield targets(str(dig(entry, "name")))
+
+
+TAGGERS: dict[Kind, Tagger] = {
+    SERVICE: _of_service,
+    MANAGED_SERVICE: _of_managed_service,
+    SERVICE_OVERRIDE: _of_override,
+}

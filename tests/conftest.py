@@ -1,0 +1,16 @@
+import os
+
+import pytest
+
+pytest.register_assert_rewrite("tests.support", "tests.live.apply_cases")
+
+# No test, and no program that a test starts, may find the user's cluster.
+os.environ["KUBECONFIG"] = os.path.join(os.path.dirname(__file__), "no-such-kubeconfig")
+os.environ.pop("KUBERNETES_SERVICE_HOST", None)
+
+
+@pytest.fixture
+def cluster(moorline_sandbox, moorline_namespace):
+    from tests.support import Cluster
+
+    return Cluster(moorline_sandbox, moorline_namespace)
