@@ -1,0 +1,25 @@
+"""Cutting objects down to what diagnosis reads, so that a large cluster fits in memory."""
+
+from moorline.engine.paths import Json, dig
+
+_METADATA = ("name", "namespace", "labels", "creationTimestamp", "deletionTimestamp")
+
+
+def _only(body: Json | None, keys: tuple[str, ...]) -> Json:
+    return {key: body[key] for key in keys if key in body} if body else {}
+
+
+def slim_pod(pod: Json) -> Json:
+    spec = pod.get("spec") or {}
+    # Sidecars are init containers that keep running, and their ports count.
+    sidecars = [each for each in spec.get("initContainers") or () if each.get("restartPolicy") == "Always"]
+    ports = [port for each in (*(spec.get("containers") or ()), *sidecars) for port in each.get("ports") or ()]
+    conditions = dig(pod, "status", "conditions") or ()
+    return {
+        "metadata": _only(pod["metadata"], _METADATA),
+        "spec": {"nodeName": spec.get("nodeName"), "containers": [{"ports": ports}]},
+        "status": {
+            "phase": dig(pod, "status", "phase"),
+            "conditions": [_only(c, ("type", "status", "reason")) for c in conditions if c.get("type") == "Ready"],
+        },
+    }
