@@ -4,18 +4,19 @@ import asyncio
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Annotated
 
 import typer
 
 from moorline.cli import options
 from moorline.cli.cluster import Request, Situation, survey
-from moorline.cli.output import complain, count, note, progress, say, warn
+from moorline.cli.output import complain, count, note, progress, report, warn
 from moorline.cli.plan_view import title
-from moorline.engine.addresses import allocations
+from moorline.cli.precedence import precedence
 from moorline.engine.consequences import balancer_addresses
 from moorline.engine.errors import MoorlineError
-from moorline.engine.kinds import SERVICE_PROFILE, Kind
+from moorline.engine.kinds import SERVICE, SERVICE_PROFILE, Kind
 from moorline.engine.paths import Json, dig
 from moorline.engine.plan import plan_delete
 from moorline.engine.record import APPLY
@@ -29,6 +30,9 @@ from moorline.sources.documents import Document
 from moorline.sources.resources import ResourcePlan
 from moorline.sources.source import name_of, namespace_of
 from moorline.sources.workload import Wanted
+
+_FITS_A_SCREEN = 10
+_SUFFIXES = {"none": "", "client": " (dry run)", "server": " (server dry run)"}
 
 
 def apply(
@@ -55,12 +59,19 @@ def apply(
             Request(files, layers, recursive, namespace, selector, prune, kubeconfig, context)
         ) as situation:
             job = _Apply(situation, Rules(APPLY, allow_replace, adopt), dry_run, timeout)
-            await job.write_services()
-            await job.store_resources()
+            try:
+                await job.write_services()
+                await job.store_resources()
+            except (MoorlineError, asyncio.CancelledError):
+                if dry_run == "none":
+                    note("stopped early, and writes under way may have taken effect; apply again to finish")
+                raise
             if wait and dry_run == "none":
                 await job.wait()
             if prune:
                 await job.prune()
+            if job.failures and len(situation.asked.services) > _FITS_A_SCREEN:
+                note(f"finished with {count(job.failures, 'error')}, listed above")
             return job.failures
 
     if asyncio.run(run()):
@@ -72,7 +83,7 @@ class _Apply:
         self.situation, self.rules, self.dry_run, self.timeout = situation, rules, dry_run.value, timeout
         self.executor = Executor(situation.client, timeout, dry_run.value, self._track, self._announce_wait)
         self.failures = 0
-        self._suffix = {"none": "", "client": " (dry run)", "server": " (server dry run)"}[dry_run]
+        self._suffix = _SUFFIXES[dry_run]
         self._show_namespace = situation.asked.spans_namespaces()
         self._balancers: list[Json] = []
         self._stored: list[ResourcePlan] = []
@@ -104,27 +115,31 @@ class _Apply:
 
     async def write_services(self) -> None:
         services = self.situation.asked.services
+        order = precedence(services, self.situation.live, self.rules)
+        if order.deadlocked:
+            warn(order.explain_deadlock(services))
+        # A rehearsal frees nothing, so the server would refuse a number that a real run hands over.
+        unrehearsed = order.heirs.difference(order.deadlocked) if self.dry_run == "server" else set()
         lines = _InOrder()
         try:
             with progress("Applying", len(services)) as advance:
 
-                async def write(entry: tuple[int, Wanted]) -> None:
-                    lines.put(entry[0], await self._write(entry[1]))
+                async def write(index: int) -> None:
+                    lines.put(index, await self._write(services[index], locally=index in unrehearsed))
                     advance()
 
-                for batch in _by_precedence(services, self.situation):
-                    await for_each(batch, write)
+                for wave in order.waves:
+                    await for_each(wave, write)
         finally:
             lines.flush()
             for subject in sorted(self._in_detour):
                 warn(f"{subject}: is halfway through its replacement; apply again to finish it")
 
-    async def _write(self, wanted: Wanted) -> str | None:
+    async def _write(self, wanted: Wanted, *, locally: bool = False) -> str | None:
+        executor = replace(self.executor, dry_run="client") if locally else self.executor
         subject = self._subject(wanted.desired.name, wanted.desired.namespace)
         with self._going_on(subject):
-            result = await self.executor.reconcile(
-                wanted.desired, self.situation.live.pop(wanted.key, None), self.rules
-            )
+            result = await executor.reconcile(wanted.desired, self.situation.live.pop(wanted.key, None), self.rules)
             for warning in result.warnings:
                 warn(f"{subject}: {warning}")
             for consequence in result.plan.consequences if result.outcome != "created" else ():
@@ -134,7 +149,7 @@ class _Apply:
             if result.service and dig(result.service, "spec", "type") == "LoadBalancer":
                 metadata = {"name": wanted.desired.name, "namespace": wanted.desired.namespace}
                 self._balancers.append({"metadata": metadata, "status": result.service.get("status")})
-            return f"{subject} {result.outcome}{self._suffix}"
+            return f"{subject} {result.outcome}{_SUFFIXES[executor.dry_run]}"
         return None
 
     async def store_resources(self) -> None:
@@ -169,8 +184,10 @@ class _Apply:
         deadline = time.monotonic() + self.timeout
 
         async def for_address(service: Json) -> None:
-            subject = self._subject(service["metadata"]["name"], service["metadata"]["namespace"])
-            with self._going_on(subject):
+            name, namespace = service["metadata"]["name"], service["metadata"]["namespace"]
+            with self._going_on(subject := self._subject(name, namespace)):
+                if not balancer_addresses(service):  # Its turn may come only at the deadline, behind slower ones.
+                    service = await self.situation.client.get(SERVICE, namespace, name) or service
                 found = await self.executor.wait_for_address(service, deadline)
                 note(f"{subject}: has the address {', '.join(found)}")
 
@@ -194,24 +211,12 @@ class _Apply:
             subject = self._subject(plan.name, plan.namespace)
             with self._going_on(subject):
                 await self.executor.delete(plan)
-                say(f"{subject} pruned{self._suffix}")
+                report(f"{subject} pruned{self._suffix}")
                 for consequence in plan.consequences:
                     note(f"{subject}: {consequence}")
             if self.failures:
                 note("pruning stopped there; apply again to go on")
                 return
-
-
-def _by_precedence(services: list[Wanted], situation: Situation) -> list[list[tuple[int, Wanted]]]:
-    """Services that give up a number, then those that claim one, then those that take any that is free."""
-    claims = [wanted.desired.pinned() for wanted in services]
-    claimed = set().union(*claims)
-    batches: list[list[tuple[int, Wanted]]] = [[], [], []]
-    for index, wanted in enumerate(services):
-        live = situation.live.get(wanted.key) if claimed else None
-        hands_over = live and (allocations(live["spec"]) - claims[index]) & claimed
-        batches[0 if hands_over else 1 if claims[index] else 2].append((index, wanted))
-    return batches
 
 
 class _InOrder:
@@ -225,11 +230,11 @@ class _InOrder:
         self._waiting[index] = line
         while self._next in self._waiting:
             if ready := self._waiting.pop(self._next):
-                say(ready)
+                report(ready)
             self._next += 1
 
     def flush(self) -> None:
         for _, line in sorted(self._waiting.items()):
             if line:
-                say(line)
+                report(line)
         self._waiting.clear()

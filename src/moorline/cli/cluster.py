@@ -1,11 +1,14 @@
 """What `diff` and `apply` both do first: read the input, check it against the server, and read what is live."""
 
 import gc
-from collections.abc import AsyncIterator, Sequence
-from contextlib import AsyncExitStack, asynccontextmanager
+import signal
+import threading
+from collections.abc import AsyncIterator, Iterator, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
 from dataclasses import dataclass
 
 from moorline.cli.inputs import Asked, Files, read_files
+from moorline.cli.precedence import double_claims
 from moorline.engine.errors import MoorlineError
 from moorline.engine.kinds import SERVICE
 from moorline.engine.ownership import owner_signs
@@ -73,13 +76,15 @@ async def survey(request: Request) -> AsyncIterator[Situation]:
     gc.disable()
     async with AsyncExitStack() as stack:
         stack.callback(gc.enable)
-        files = read_files(request.files, request.layers, request.recursive)
+        with _interruptible():
+            files = read_files(request.files, request.layers, request.recursive, prune=request.prune)
         try:
             client = await stack.enter_async_context(connect(request.kubeconfig, request.context))
         except MoorlineError:
             _report_bad_input(files, request)
             raise
-        asked = Asked.of(files, request.namespace, client.namespace, online=True)
+        with _interruptible():
+            asked = Asked.of(files, request.namespace, client.namespace, online=True)
         try:
             await _complete(client, asked)
         except MoorlineError:
@@ -96,11 +101,25 @@ async def survey(request: Request) -> AsyncIterator[Situation]:
         yield Situation(client, asked, live, selector)
 
 
+@contextmanager
+def _interruptible() -> Iterator[None]:
+    """asyncio holds Ctrl-C back until the next await, which never comes while a pipe keeps us waiting."""
+    if threading.current_thread() is not threading.main_thread() or not callable(signal.getsignal(signal.SIGINT)):
+        yield
+        return
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, before)
+
+
 def _report_bad_input(files: Files, request: Request) -> None:
     """With no cluster, the files can still be wrong, and that is worth hearing first."""
     asked = Asked.of(files, request.namespace, online=False)
     asked.problems = [*asked.workload.problems]
     asked.problems += (p.about(wanted.desired.name) for wanted in asked.services for p in near_misses(wanted.desired))
+    asked.problems += double_claims(asked.services)
     if asked.problems:
         asked.finish()
 

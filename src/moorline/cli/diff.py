@@ -12,6 +12,7 @@ from moorline.cli.cluster import Request, Situation, survey
 from moorline.cli.inputs import Preview
 from moorline.cli.output import complain, count, note, paint, print_json, wants_colour, warn
 from moorline.cli.plan_view import change_lines, plan_lines, title
+from moorline.cli.precedence import precedence
 from moorline.engine.paths import dig
 from moorline.engine.plan import make_plan, plan_delete
 from moorline.engine.record import APPLY
@@ -66,6 +67,8 @@ async def _compare(request: Request, rules: Rules) -> _Differences:
     async with survey(request) as situation:
         asked, executor = situation.asked, Executor(situation.client)
         found = _Differences(asked.spans_namespaces())
+        if (order := precedence(asked.services, situation.live, Rules(APPLY))).deadlocked:
+            found.errors.append(order.explain_deadlock(asked.services))
         for wanted in asked.services:
             found.plans.append((await executor.plan(wanted.desired, situation.live.pop(wanted.key, None), rules), ""))
         if request.prune:

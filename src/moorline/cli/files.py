@@ -17,8 +17,10 @@ _URL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+://")
 _BLOCK = 2**20
 
 
-def read_documents(paths: Sequence[str], *, recursive: bool = False) -> tuple[list[Document], list[Problem]]:
-    """The documents of every path, in order, and all that is wrong with them."""
+def read_documents(
+    paths: Sequence[str], *, recursive: bool = False, if_empty: str = ""
+) -> tuple[list[Document], list[Problem]]:
+    """The documents of every path, in order, and all that is wrong with them. `if_empty` faults an empty file."""
     documents: list[Document] = []
     problems: list[Problem] = []
     for path in paths:
@@ -27,6 +29,8 @@ def read_documents(paths: Sequence[str], *, recursive: bool = False) -> tuple[li
                 problems.append(found)
                 continue
             read, faults = _read(found)
+            if if_empty and not (read or faults):
+                faults = [Problem(if_empty, source=STDIN if found == "-" else _printable(found))]
             documents += read
             problems += faults
     return documents, problems

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from moorline.cli.files import read_documents
 from moorline.cli.output import count, note, warn
+from moorline.cli.precedence import double_claims
 from moorline.engine.desired import Desired
 from moorline.engine.errors import InvalidInput, MoorlineError, Problem
 from moorline.engine.kinds import MANAGED_SERVICE, SERVICE, SERVICE_PROFILE, Kind
@@ -18,6 +19,10 @@ from moorline.sources.store import Key
 from moorline.sources.templates import profile_layer, template_layer
 from moorline.sources.workload import Wanted, Workload, collecting
 
+# An empty file is often all that a failed command left, and what it should have held would be dropped.
+_EMPTY_LAYER = "the layer is empty; check the command or file that gives it, or write {} for a layer that says nothing"
+_EMPTY_WITH_PRUNE = "is empty, so --prune could delete what it should hold; check what gives it, or leave it out"
+
 
 @dataclass(slots=True)
 class Files:
@@ -26,14 +31,16 @@ class Files:
     problems: list[Problem]
 
 
-def read_files(paths: Sequence[str], layer_paths: Sequence[str] | None, recursive: bool) -> Files:
+def read_files(
+    paths: Sequence[str], layer_paths: Sequence[str] | None, recursive: bool, *, prune: bool = False
+) -> Files:
     if [*paths, *(layer_paths or ())].count("-") > 1:
         raise MoorlineError("stdin can be read only once; give - to one -f or --layer")
-    documents, problems = read_documents(paths, recursive=recursive)
+    documents, problems = read_documents(paths, recursive=recursive, if_empty=_EMPTY_WITH_PRUNE if prune else "")
     if not documents and not problems:
         # Often the empty output of a command that failed earlier in a pipe.
         raise MoorlineError(f"the input ({', '.join(paths)}) is empty; check the command or file that gives it")
-    layers, layer_problems = read_documents(layer_paths or (), recursive=recursive)
+    layers, layer_problems = read_documents(layer_paths or (), recursive=recursive, if_empty=_EMPTY_LAYER)
     return Files(documents, layers, problems + layer_problems)
 
 
@@ -75,6 +82,7 @@ class Asked:
         self.declared = {wanted.key for wanted in self.services}
         if not self.problems:
             self.problems += workload.cross_check(self.services)
+        self.problems += double_claims(self.services)
         if not self.resources:
             return
         for kind, resource in self.resources:

@@ -1,6 +1,9 @@
 """The entry point: picks the command, and turns every failure into a message and exit code 2."""
 
+import errno
+import gc
 import os
+import re
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -8,7 +11,7 @@ from typing import Annotated
 
 import typer
 
-from moorline.cli.output import complain, note
+from moorline.cli.output import complain, discard, note
 from moorline.engine.errors import InvalidInput, MoorlineError
 from moorline.version import VERSION
 
@@ -22,10 +25,16 @@ COMMANDS = (
 )
 
 _LEADING_FLAGS = ("-n", "--namespace", "--kubeconfig", "--context")
+_SHORT_WITH_EQUALS = re.compile(r"(-[fnlo])=(.*)", re.DOTALL)
 _INTERRUPTED = 130
 
 
 def main() -> None:
+    for name in ("stdout", "stderr"):
+        if getattr(sys, name) is None:  # Closed by the shell.
+            setattr(sys, name, open(os.devnull, "w"))  # noqa: SIM115
+    # Imports make many objects and no garbage. `_dispatch` turns the collector on again after them.
+    gc.disable()
     sys.exit(run(sys.argv[1:]))
 
 
@@ -34,22 +43,33 @@ def run(arguments: Sequence[str]) -> int:
         if reconfigure := getattr(stream, "reconfigure", None):
             reconfigure(errors="backslashreplace")
     try:
-        return _dispatch(_command_first(["--dry-run=client" if word == "--dry-run" else word for word in arguments]))
+        return _dispatch(_command_first([part for word in arguments for part in _respelt(word)]))
     except InvalidInput as error:
         for problem in error.problems:
             complain(problem)
     except MoorlineError as error:
         complain(error)
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        discard(sys.stdout)
     except KeyboardInterrupt:
         note("interrupted")
         return _INTERRUPTED
     except Exception as error:  # Python's own exit code, 1, would read as "differences found".
+        if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+            discard(sys.stdout)
+            complain(f"cannot write the output: {error.strerror}; free some space")
+            return 2
         if os.environ.get("MOORLINE_DEBUG"):
             sys.excepthook(type(error), error, error.__traceback__)
         complain(f"unexpected {type(error).__name__}: {error}; MOORLINE_DEBUG=1 shows where, for a bug report")
     return 2
+
+
+def _respelt(word: str) -> Sequence[str]:
+    """kubectl's `-o=json`, `-nshop` and bare `--dry-run`, as the parser and `_command_first` know them."""
+    if match := _SHORT_WITH_EQUALS.fullmatch(word) or re.fullmatch("(-n)([a-z0-9-]+)", word):
+        return match.groups()
+    return ["--dry-run=client" if word == "--dry-run" else word]
 
 
 def _command_first(words: list[str]) -> list[str]:
@@ -74,12 +94,16 @@ def _dispatch(words: list[str]) -> int:
     for name in chosen:
         app.command(name)(getattr(import_module(f"moorline.cli.{name}"), name))
     command = typer.main.get_command(app)
+    if not gc.isenabled():
+        gc.freeze()
+        gc.enable()
+    code = 0
     try:
         # Not `command.main`, which exits with 1 on a closed pipe or an interrupt.
         with command.make_context("moorline", words) as context:
             command.invoke(context)
     except typer.Exit as done:
-        return done.exit_code
+        code = done.exit_code
     except Exception as error:
         # A usage error. Its class lives in click or in Typer's copy of it, depending on the version.
         if not hasattr(error, "format_message"):
@@ -87,7 +111,7 @@ def _dispatch(words: list[str]) -> int:
         error.show()  # type: ignore[attr-defined]
         return 2
     sys.stdout.flush()
-    return 0
+    return code
 
 
 def _show_version(asked: bool) -> None:

@@ -31,16 +31,35 @@ def say(text: str) -> None:
     print(safe(text), flush=True)
 
 
+def report(text: str) -> None:
+    """A line about work that must go on even when nobody reads on, as after `| head`."""
+    _print_regardless(safe(text), sys.stdout)
+
+
 def note(text: str) -> None:
-    print(safe(text), file=sys.stderr)
+    _print_regardless(safe(text), sys.stderr)
 
 
 def warn(text: object) -> None:
-    print(paint("warning:", "yellow", wants_colour(sys.stderr)), safe(str(text)), file=sys.stderr)
+    _print_regardless(f"{paint('warning:', 'yellow', wants_colour(sys.stderr))} {safe(str(text))}", sys.stderr)
 
 
 def complain(text: object) -> None:
-    print(paint("error:", "red", wants_colour(sys.stderr)), safe(str(text)), file=sys.stderr)
+    _print_regardless(f"{paint('error:', 'red', wants_colour(sys.stderr))} {safe(str(text))}", sys.stderr)
+
+
+def _print_regardless(line: str, stream: TextIO) -> None:
+    try:
+        stream.write(line + "\n")
+        stream.flush()
+    except OSError:
+        discard(stream)
+
+
+def discard(stream: TextIO) -> None:
+    """Send the rest of a broken stream nowhere. Python would try it again at exit, and change the exit code."""
+    with open(os.devnull, "w") as nowhere:
+        os.dup2(nowhere.fileno(), stream.fileno())
 
 
 def print_json(value: Any) -> None:

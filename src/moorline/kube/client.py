@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import os
 import re
 import time
 import urllib.request
@@ -17,7 +18,7 @@ from moorline.engine.kinds import Kind
 from moorline.engine.paths import Json, dig
 from moorline.engine.result import FIELD_MANAGER, MERGE_PATCH
 from moorline.engine.shapes import as_address, as_network
-from moorline.kube.credentials import Credentials, load_credentials
+from moorline.kube.credentials import Credentials, NotConfigured, is_loopback, load_credentials
 from moorline.kube.errors import ApiError, Unreachable
 from moorline.version import VERSION
 
@@ -39,17 +40,18 @@ class KindNotServed(MoorlineError):
 
 
 @asynccontextmanager
-async def connect(kubeconfig: str | None = None, context: str | None = None) -> AsyncIterator["Client"]:
+async def connect(
+    kubeconfig: str | os.PathLike[str] | None = None, context: str | None = None
+) -> AsyncIterator["Client"]:
     """A connection to share between calls. Chooses the cluster as kubectl does, or the pod's own."""
-    credentials = await asyncio.to_thread(load_credentials, kubeconfig and str(kubeconfig), context)
+    path = os.fspath(kubeconfig) if kubeconfig else None
+    credentials = await asyncio.to_thread(load_credentials, path, context)
     async with aiohttp.ClientSession(
         connector=aiohttp.TCPConnector(limit=0),
         cookie_jar=aiohttp.DummyCookieJar(),
         headers={"User-Agent": f"moorline/{VERSION}", "Accept": "application/json"},
     ) as session:
-        yield Client(
-            session, credentials, lambda: load_credentials(kubeconfig and str(kubeconfig), credentials.context)
-        )
+        yield Client(session, credentials, lambda: load_credentials(path, credentials.context))
 
 
 class Client:
@@ -96,8 +98,11 @@ class Client:
         except ValueError:
             reply = None
         if not isinstance(reply, dict):
-            raise MoorlineError(f"{self.server} does not answer like a Kubernetes API server; check the kubeconfig")
+            raise self._not_kubernetes()
         return reply
+
+    def _not_kubernetes(self) -> MoorlineError:
+        return MoorlineError(f"{self.server} does not answer like a Kubernetes API server; check the kubeconfig")
 
     @asynccontextmanager
     async def _open(
@@ -113,6 +118,7 @@ class Client:
         content_type = content_type or (MERGE_PATCH if method == "PATCH" else "application/json")
         if self._credentials.rotates and time.monotonic() - self._loaded_at > _TOKEN_FILE_AGE:
             await self._refresh(self._credentials)
+        has_refreshed = False
         try:
             for attempt in range(1, _THROTTLE_TRIES + 1):
                 used = self._credentials
@@ -138,7 +144,8 @@ class Client:
                     error = ApiError.from_reply(
                         response.status, await response.read(), response.headers.get("Retry-After")
                     )
-                if error.status == 401 and attempt == 1:
+                if error.status == 401 and not has_refreshed and attempt < _THROTTLE_TRIES:
+                    has_refreshed = True
                     await self._refresh(used)
                 elif error.status == 429 and attempt < _THROTTLE_TRIES:
                     await asyncio.sleep(min(1.0 if error.retry_after is None else error.retry_after, _LONGEST_PAUSE))
@@ -150,7 +157,10 @@ class Client:
     async def _refresh(self, rejected: Credentials) -> None:
         async with self._reloading:
             if self._credentials is rejected:
-                fresh = await asyncio.to_thread(self._reload)
+                try:
+                    fresh = await asyncio.to_thread(self._reload)
+                except NotConfigured:  # The kubeconfig came through a pipe, say.
+                    fresh = rejected
                 if fresh.server != self.server:
                     raise MoorlineError(f"the kubeconfig no longer points at {self.server}; start again")
                 self._credentials, self._loaded_at = fresh, time.monotonic()
@@ -162,11 +172,12 @@ class Client:
                 f"the certificate of {self.server} is not trusted ({said}); check the kubeconfig's authority"
             )
         if isinstance(error, aiohttp.InvalidURL):
-            return MoorlineError(f"{error} is not a server address; correct it in the kubeconfig")
+            return MoorlineError(f"{error} is not an http or https address; check the kubeconfig and HTTPS_PROXY")
         refused = isinstance(getattr(error, "os_error", None), ConnectionRefusedError)
         cause = "connection refused" if refused else "timed out" if isinstance(error, TimeoutError) else error
+        through = f" through the proxy at {urlsplit(self._proxy).hostname}" if self._proxy else ""
         return Unreachable(
-            f"cannot reach the API server at {self.server} ({cause}); "
+            f"cannot reach the API server at {self.server}{through} ({cause}); "
             "check that the cluster is up, and that --context or KUBECONFIG names the right one"
         )
 
@@ -208,7 +219,18 @@ class Client:
             raise
 
     async def get(self, kind: Kind, namespace: str | None, name: str) -> Json | None:
-        return await self.find(await self.path(kind, namespace, name))
+        try:
+            found = await self.request("GET", await self.path(kind, namespace, name))
+        except ApiError as error:
+            if error.status != 404:
+                raise
+            # Any web server can say 404, and believing it would plan a create. But a CRD can have gone.
+            if error.object_name or "." in kind.group:
+                return None
+            found = {}
+        if "metadata" not in found:
+            raise self._not_kubernetes()
+        return found
 
     async def write(
         self, method: str, kind: Kind, namespace: str | None, name: str | None, body: Json, subresource: str = ""
@@ -223,6 +245,8 @@ class Client:
         query = {"limit": str(PAGE_SIZE), **{key: value for key, value in query.items() if value}}
         while True:
             page = await self.request("GET", path, query=query)
+            if "metadata" not in page:
+                raise self._not_kubernetes()
             page["items"] = page.get("items") or []
             for item in page["items"]:
                 item["apiVersion"], item["kind"] = page["apiVersion"], kind.name
@@ -268,10 +292,10 @@ def _segment(name: str) -> str:
 def _proxy_from_environment(server: str) -> str | None:
     """As kubectl does: never for loopback, and NO_PROXY may hold address ranges."""
     url, proxies = urlsplit(server), urllib.request.getproxies_environment()
-    host = url.hostname or ""
-    address = as_address(host)
-    if url.scheme not in proxies or host == "localhost" or (address and address.is_loopback):
+    if url.scheme not in proxies or is_loopback(server):
         return None
-    ranges = filter(None, map(as_network, proxies.get("no", "").split(",")))
+    address = as_address(url.hostname or "")
+    ranges = filter(None, map(as_network, proxies.get("no", "").replace(" ", "").split(",")))
     exempt = urllib.request.proxy_bypass(url.netloc) or (address and any(address in network for network in ranges))
-    return None if exempt else proxies[url.scheme]
+    proxy = proxies[url.scheme]
+    return None if exempt else proxy if "://" in proxy else f"http://{proxy}"

@@ -1,6 +1,7 @@
 """The one call for operator authors."""
 
 import asyncio
+import os
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
@@ -25,7 +26,7 @@ async def ensure_async(
     *,
     namespace: str | None = None,
     client: Client | None = None,
-    kubeconfig: str | None = None,
+    kubeconfig: str | os.PathLike[str] | None = None,
     context: str | None = None,
     allow_replace: bool = False,
     adopt: bool = False,
@@ -33,6 +34,8 @@ async def ensure_async(
     dry_run: bool = False,
 ) -> Result:
     """Make the live Service match `desired`, or raise a MoorlineError. Writes nothing when it already does."""
+    if client and (kubeconfig or context):
+        raise MoorlineError("the client has chosen its cluster already; give kubeconfig and context to connect()")
     wanted = desired if isinstance(desired, Desired) else compose(desired, server_judges=True)
     rules = Rules(allow_replace=allow_replace, adopt=adopt, cede=ceded_paths(cede))
     if not wanted.name:
@@ -58,7 +61,7 @@ def ensure(
     desired: Desired | Layer | Mapping[str, Any],
     *,
     namespace: str | None = None,
-    kubeconfig: str | None = None,
+    kubeconfig: str | os.PathLike[str] | None = None,
     context: str | None = None,
     allow_replace: bool = False,
     adopt: bool = False,

@@ -26,6 +26,7 @@ class ApiError(MoorlineError):
         self.status, self.retry_after = status, retry_after
         self.reason = str(body.get("reason") or "")
         self.message = str(body.get("message") or f"HTTP {status}")
+        self.object_name = dig(body, "details", "name")
         causes = dig(body, "details", "causes") or ()
         self.causes = [(str(cause.get("field", "")), str(cause.get("message", ""))) for cause in causes]
         is_server_fault = status >= 500 and not any(words in self.message for words in _TERMINAL_500S)
@@ -56,6 +57,8 @@ class ApiError(MoorlineError):
             return "the server rejected the credentials (401); log in again, or check the kubeconfig's user"
         if self.status == 403 and (right := _MISSING_RIGHT.search(self.message)):
             user, verb, resource, group, namespace = right.groups()
+            if user == "system:anonymous":
+                return "the server got no credentials (403); log in, or check the kubeconfig's user"
             where = f"in namespace {namespace}" if namespace else "across the cluster"
             role = "Role" if namespace else "ClusterRole"
             resource += f".{group}" if group else ""
@@ -68,4 +71,6 @@ class ApiError(MoorlineError):
             return f"the server refused it: {said}{way_out}"
         if "HealthCheck NodePort" in self.message:
             return f"the server refused it: spec.healthCheckNodePort: {self.message}; choose a free node port"
+        if self.status == 404 and not self.reason:
+            return f"the server answered {self.message}; check the server's address in the kubeconfig"
         return f"the server answered {self.status}: {self.message}"

@@ -1,15 +1,18 @@
 """Which context of which kubeconfig is meant, by kubectl's rules.
 
 The official loader lets the last file choose the current context where kubectl lets the first, and so
-could reach another cluster than kubectl does. It gets the chosen context alone.
+could reach another cluster than kubectl does.
 """
 
+import base64
 import os
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from moorline.engine.errors import InvalidInput, MoorlineError
 from moorline.engine.paths import Json
+from moorline.engine.shapes import dns_label
 from moorline.sources.documents import parse
 
 _FILE_KEYS = ("certificate-authority", "client-certificate", "client-key", "tokenFile")
@@ -23,12 +26,15 @@ class Selection:
     cluster: Json
     user: Json
 
-    def as_config(self) -> Json:
-        return {
-            "contexts": [{"name": self.name, "context": {"cluster": "chosen", "user": "chosen"}}],
-            "clusters": [{"name": "chosen", "cluster": self.cluster}],
-            "users": [{"name": "chosen", "user": self.user}],
-        }
+
+def pem(entry: Json, key: str) -> bytes:
+    """A certificate or key that a cluster or user entry holds or points at. Empty if it has none."""
+    if (data := entry.get(f"{key}-data")) is None:
+        return Path(entry[key]).read_bytes() if key in entry else b""
+    try:
+        return base64.b64decode("".join(data.split()), validate=True)
+    except (ValueError, AttributeError):
+        raise ValueError(f"{key}-data is not base64") from None
 
 
 def config_paths(explicit: str | None) -> list[Path]:
@@ -53,20 +59,39 @@ def select(paths: list[Path], context: str | None) -> Selection | None:
                     named.setdefault(entry["name"], _anchored(entry.get(kind) or {}, path.parent))
             except (TypeError, KeyError, AttributeError):
                 raise MoorlineError(f"{path}: {kind}s must be a list of named entries; is it a kubeconfig?") from None
-    if not entries["context"]:
+    if not entries["context"] and not entries["cluster"]:
         return None
     if not isinstance(context, str) or context not in entries["context"]:
         what = f"has no context {context}" if context else "sets no current context"
         known = ", ".join(map(str, entries["context"]))
-        raise MoorlineError(f"the kubeconfig {what}; pass --context with one of: {known}")
+        way_out = f"pass --context with one of: {known}" if known else "add one with `kubectl config set-context`"
+        raise MoorlineError(f"the kubeconfig {what}; {way_out}")
     chosen = entries["context"][context]
     cluster = entries["cluster"].get(str(chosen.get("cluster")), {})
     if not isinstance(cluster.get("server"), str) or not cluster["server"]:
         raise MoorlineError(f"context {context} of the kubeconfig has no server; set one with kubectl config")
-    if "://" not in cluster["server"]:
-        cluster["server"] = "https://" + cluster["server"]
+    cluster["server"] = _address(cluster["server"], "server", context)
+    if "proxy-url" in cluster:
+        cluster["proxy-url"] = _address(str(cluster["proxy-url"]), "proxy-url", context)
+    if "user" in chosen and str(chosen["user"]) not in entries["user"] and cluster["server"].startswith("https:"):
+        raise MoorlineError(f"context {context} names the user {chosen['user']}, which the kubeconfig lacks; add it")
     user = entries["user"].get(str(chosen.get("user")), {})
-    return Selection([path for path, _ in read], context, str(chosen.get("namespace") or "default"), cluster, user)
+    if "exec" in user and not user["exec"].get("command"):
+        raise MoorlineError(f"the credential plugin of context {context} has no command; correct the kubeconfig")
+    namespace = str(chosen.get("namespace") or "default")
+    if fault := dns_label(namespace):
+        raise MoorlineError(f"the namespace of context {context} in the kubeconfig: {fault}")
+    return Selection([path for path, _ in read], context, namespace, cluster, user)
+
+
+def _address(text: str, key: str, context: str) -> str:
+    try:
+        url = urlsplit(text.strip() if "://" in text else "https://" + text.strip())
+        if url.scheme in ("http", "https") and url.hostname and url.port != 0:
+            return url.geturl().rstrip("/")
+    except ValueError:
+        pass
+    raise MoorlineError(f"the {key} of context {context} is not an http or https address; correct the kubeconfig")
 
 
 def _read(path: Path) -> Json:
@@ -76,7 +101,10 @@ def _read(path: Path) -> Json:
         raise MoorlineError(f"{path}: cannot read the kubeconfig: {error.strerror}") from None
     if problems:
         raise InvalidInput(problems)
-    return documents[0].body if documents else {}
+    config = documents[0].body if documents else {}
+    if config.get("kind") not in (None, "", "Config"):
+        raise MoorlineError(f"{path}: holds a {config['kind']}, and is not a kubeconfig; check the path")
+    return config
 
 
 def _anchored(entry: Json, folder: Path) -> Json:

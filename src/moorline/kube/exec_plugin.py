@@ -1,0 +1,63 @@
+"""Running a kubeconfig's credential plugin (`exec`), as cloud providers' kubeconfigs ask."""
+
+import base64
+import json
+import os
+import subprocess
+import sys
+
+from moorline.engine.errors import MoorlineError
+from moorline.engine.paths import Json, dig
+from moorline.kube.kubeconfig import Selection, pem
+
+_CLUSTER_KEYS = ("server", "tls-server-name", "insecure-skip-tls-verify", "proxy-url", "disable-compression")
+_EXTENSION = "client.authentication.k8s.io/exec"
+
+
+def run_plugin(selection: Selection) -> Json:
+    """The ExecCredential's status: a token, a client certificate with its key, or both."""
+    plugin = selection.user["exec"]
+    who = f"the credential plugin of context {selection.name} ({plugin['command']})"
+    mode = plugin.get("interactiveMode")
+    interactive = mode != "Never" and os.isatty(0)
+    if mode == "Always" and not interactive:
+        raise MoorlineError(f"{who} needs a terminal on standard input; give -f a file, and run it from a terminal")
+    spec = {"interactive": interactive} | (
+        {"cluster": _describe(selection)} if plugin.get("provideClusterInfo") else {}
+    )
+    asked = {"apiVersion": plugin.get("apiVersion"), "kind": "ExecCredential", "spec": spec}
+    variables = {entry["name"]: entry.get("value") or "" for entry in plugin.get("env") or ()}
+    # A person must see a login prompt as it comes. For anyone else, the plugin's words go into the error.
+    is_watched = bool(sys.stderr and sys.stderr.isatty())
+    try:
+        done = subprocess.run(
+            [plugin["command"], *(plugin.get("args") or ())],
+            stdin=None if interactive else subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=None if is_watched else subprocess.PIPE,
+            env={**os.environ, **variables, "KUBERNETES_EXEC_INFO": json.dumps(asked)},
+        )
+    except OSError as error:
+        way_out = " ".join(str(plugin.get("installHint") or "install it, or correct the kubeconfig").split())
+        raise MoorlineError(f"{who} cannot be run: {error.strerror}; {way_out}") from None
+    if done.returncode:
+        said = (done.stderr or b"").decode(errors="replace").strip()[-1000:]
+        raise MoorlineError(f"{who} failed: {said or f'exit code {done.returncode}'}; run it by hand, or log in again")
+    try:
+        status = dig(json.loads(done.stdout), "status")
+    except ValueError:
+        status = None
+    if not (dig(status, "token") or (dig(status, "clientCertificateData") and dig(status, "clientKeyData"))):
+        raise MoorlineError(f"{who} printed no token and no client certificate; run it by hand, or log in again")
+    return dict(status)
+
+
+def _describe(selection: Selection) -> Json:
+    cluster = selection.cluster
+    described = {key: cluster[key] for key in _CLUSTER_KEYS if key in cluster}
+    if authority := pem(cluster, "certificate-authority"):
+        described["certificate-authority-data"] = base64.b64encode(authority).decode()
+    for extension in cluster.get("extensions") or ():
+        if extension["name"] == _EXTENSION:
+            described["config"] = extension["extension"]
+    return described
