@@ -11,6 +11,7 @@ import typer
 
 from moorline.cli import options
 from moorline.cli.cluster import Request, Situation, survey
+from moorline.cli.derived import removal
 from moorline.cli.output import complain, count, note, progress, report, warn
 from moorline.cli.plan_view import title
 from moorline.cli.precedence import precedence
@@ -62,6 +63,7 @@ def apply(
             try:
                 await job.write_services()
                 await job.store_resources()
+                await job.remove_leftovers()
             except (MoorlineError, asyncio.CancelledError):
                 if dry_run == "none":
                     note("stopped early, and writes under way may have taken effect; apply again to finish")
@@ -179,6 +181,21 @@ class _Apply:
             self._stored.append(plan)
             return f"{subject} {OUTCOMES.get(plan.action, 'unchanged')}{self._suffix}"
         return None
+
+    async def remove_leftovers(self) -> None:
+        leftovers = self.situation.asked.leftovers
+        if self.failures and leftovers:
+            note(f"{count(len(leftovers), 'Service')} no longer declared stayed, because of the errors above")
+            return
+        for leftover in leftovers:
+            plan = removal(leftover, self.rules)
+            with self._going_on(subject := self._subject(plan.name, plan.namespace)):
+                if plan.action == "refused":
+                    raise Refused(plan)
+                await self.executor.delete(plan)
+                report(f"{subject} deleted{self._suffix}")
+                for consequence in plan.consequences:
+                    note(f"{subject}: {consequence}")
 
     async def wait(self) -> None:
         deadline = time.monotonic() + self.timeout

@@ -9,6 +9,7 @@ import typer
 
 from moorline.cli import options
 from moorline.cli.cluster import Request, Situation, survey
+from moorline.cli.derived import comparison, removal_preview
 from moorline.cli.inputs import Preview
 from moorline.cli.output import complain, count, note, paint, print_json, wants_colour, warn
 from moorline.cli.plan_view import change_lines, plan_lines, title
@@ -70,7 +71,11 @@ async def _compare(request: Request, rules: Rules) -> _Differences:
         if (order := precedence(asked.services, situation.live, Rules(APPLY))).deadlocked:
             found.errors.append(order.explain_deadlock(asked.services))
         for wanted in asked.services:
-            found.plans.append((await executor.plan(wanted.desired, situation.live.pop(wanted.key, None), rules), ""))
+            live = situation.live.pop(wanted.key, None)
+            found.plans.append(
+                comparison(wanted, live, rules) or (await executor.plan(wanted.desired, live, rules), "")
+            )
+        found.plans += (removal_preview(leftover, rules) for leftover in asked.leftovers)
         if request.prune:
             found.plans += ((plan_delete(service), "") for service in await situation.prunable())
         _compare_resources(situation, found)

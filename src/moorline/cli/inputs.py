@@ -13,6 +13,7 @@ from moorline.engine.layer import Reading
 from moorline.engine.paths import dig
 from moorline.engine.selectors import Selector
 from moorline.sources.documents import Document
+from moorline.sources.findings import Leftover
 from moorline.sources.managed import Keeping, keeping_of
 from moorline.sources.source import Unresolved, name_of, namespace_of
 from moorline.sources.store import Key
@@ -79,7 +80,7 @@ class Asked:
         workload = self.workload
         self.problems = list(workload.problems)
         self.services = self._plain + workload.derived_services(self.problems)
-        self.declared = {wanted.key for wanted in self.services}
+        self.declared = {wanted.key for wanted in self.services} | workload.derived.leftovers.keys()
         if not self.problems:
             self.problems += workload.cross_check(self.services)
         self.problems += double_claims(self.services)
@@ -115,6 +116,11 @@ class Asked:
             self.problems += error.problems
             return None
 
+    @property
+    def leftovers(self) -> list[Leftover]:
+        """Services whose entry in another operator's resource went, or was disabled."""
+        return list(self.workload.derived.leftovers.values())
+
     def all_desired(self) -> list[Desired]:
         kept = (kept.desired for preview in self.previews if preview.keeping for kept in preview.keeping.services)
         return [*(wanted.desired for wanted in self.services), *kept]
@@ -124,6 +130,8 @@ class Asked:
         before = len(self.services) + len(self.resources)
         self.services = [wanted for wanted in self.services if selector.matches(wanted.desired.service)]
         self.resources = [entry for entry in self.resources if selector.matches(entry[1].body)]
+        derived = self.workload.derived
+        derived.leftovers = {key: each for key, each in derived.leftovers.items() if selector.matches(each.service)}
         self.previews = [p for p in self.previews if not p.resource.source or selector.matches(p.resource.body)]
         if before and not (self.services or self.resources):
             raise MoorlineError(f"nothing in the input has the labels {selector.text}; check -l")
@@ -132,14 +140,14 @@ class Asked:
 
     def finish(self) -> None:
         """Report on the input, and raise if anything is wrong with it."""
-        for warning in self.workload.warnings:
+        for warning in (*self.workload.warnings, *self.workload.derived.warnings):
             warn(warning)
         if self.problems:
             raise InvalidInput(sorted(self.problems, key=lambda problem: (problem.source, problem.line or 0)))
         if others := self.workload.passed_over:
             kinds = ", ".join(f"{number} {kind}" for kind, number in sorted(others.items()))
             note(f"passed over {count(others.total(), 'object')} of other kinds: {kinds}")
-        if not (self.services or self.resources):
+        if not (self.services or self.resources or self.workload.derived.disabled or self.leftovers):
             note("the input declares no Service")
 
     def spans_namespaces(self) -> bool:

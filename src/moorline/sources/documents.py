@@ -31,6 +31,7 @@ class Document:
     _outline: Callable[[], Outline] | None = field(default=None, repr=False, compare=False)
     _keys: Keys = field(default=(), repr=False, compare=False)
     _line: int | None = field(default=None, repr=False, compare=False)
+    position: int = field(default=0, repr=False, compare=False)  # among a command's input
 
     @property
     def line(self) -> int | None:

@@ -1,13 +1,14 @@
 """What a source is: a pure function from a resource, and the objects that it refers to, to Services."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
 from moorline.engine.errors import InvalidInput, Problem
-from moorline.engine.kinds import Kind
+from moorline.engine.kinds import SERVICE, Kind
 from moorline.engine.layer import Keys, Layer
 from moorline.engine.paths import Json, dig
+from moorline.engine.selectors import has_labels
 from moorline.sources.documents import Document
 
 
@@ -32,9 +33,35 @@ class Lookup(Protocol):
 
 @dataclass(frozen=True, slots=True)
 class Declaration:
-    """One Service. One of the layers gives its name; the namespace is the resource's."""
+    """One Service, in the resource's namespace. `settings.declare_service` makes one."""
 
+    name: str
     layers: tuple[Layer, ...]
+    # Some versions of the upstream operator do not make it, so its absence there is no fault.
+    optional: bool = False
+    # It stands in for what another resource of the same input declares under this name.
+    supersedes: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Removal:
+    """A Service that the setting at `keys` says must go. It supersedes another resource's declaration."""
+
+    name: str
+    keys: Keys
+
+
+@dataclass(frozen=True, slots=True)
+class Carrier:
+    """An object between a resource and its Services, which owns them: a Gateway's DataPlane."""
+
+    kind: Kind
+    # Its name, labels and spec, or None when the resource needs none.
+    wanted: Callable[[Document, Lookup], Json | None]
+    # Those that the resource owns, whoever made them.
+    existing: Callable[[Document, Lookup], list[Json]]
+    # The part of its spec that is put back after outside edits, with the server's defaults filled in.
+    essence: Callable[[Json], Any]
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,7 +69,15 @@ class Source:
     name: str
     roots: tuple[Kind, ...]  # the kinds that `declare` is called for
     reads: tuple[Kind, ...]  # the other kinds that it looks up
-    declare: Callable[[Document, Lookup], Sequence[Declaration]]  # raises InvalidInput
+    # A Problem that it yields is a warning. For an error it raises InvalidInput.
+    declare: Callable[[Document, Lookup], Iterable[Declaration | Removal | Problem]]
+    # The live Services that belong to a resource, whoever made them.
+    services_of: Callable[[Document, Lookup], list[Json]]
+    # The annotation that, set to "true", tells an operator to leave a resource alone.
+    paused_by: str = ""
+    carrier: Carrier | None = None
+    # Those of the roots that ask for an edit of another root, and so keep no Service themselves.
+    requests: tuple[Kind, ...] = ()
 
 
 class Unresolved(InvalidInput):
@@ -76,3 +111,9 @@ def problem_at(document: Document, keys: Keys, message: str) -> Problem:
 def layer_at(document: Document, keys: Keys, body: Any, name: str, protect: Sequence[str] = ()) -> Layer:
     """A layer whose body stands at `keys` in a document, so that its values know their lines."""
     return Layer(body, name, protect, document.source, lambda inner: document.line_of((*keys, *inner)))
+
+
+def labelled_services(objects: Lookup, namespace: str, labels: Mapping[str, str]) -> list[Json]:
+    """Live Services only: `find` also gives those that the user's files would create."""
+    found = (objects.stored(SERVICE, namespace, name_of(each)) for each in objects.find(SERVICE, namespace, labels))
+    return [service for service in found if service and has_labels(service, labels)]

@@ -6,18 +6,19 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
 from moorline.engine import shapes
-from moorline.engine.compose import compose
 from moorline.engine.desired import Desired
 from moorline.engine.errors import InvalidInput, Problem
 from moorline.engine.kinds import GROUP, SERVICE, SERVICE_PROFILE, STATEFUL_SET, Kind
 from moorline.engine.layer import Layer
 from moorline.engine.paths import dig
 from moorline.sources.catalog import Catalog
+from moorline.sources.derived import desired_of
 from moorline.sources.documents import Document
+from moorline.sources.findings import Findings, run_sources
 from moorline.sources.registry import SOURCES
 from moorline.sources.schemas import SPECS, schema_problems
 from moorline.sources.source import layer_at, name_of, namespace_of, problem_at
-from moorline.sources.store import Key
+from moorline.sources.store import Key, key_of
 from moorline.sources.templates import profile_layer
 
 _KINDS: tuple[Kind, ...] = (
@@ -40,6 +41,10 @@ class Wanted:
     def key(self) -> Key:
         return self.desired.namespace, self.desired.name
 
+    @property
+    def is_derived(self) -> bool:
+        return not SERVICE.describes(self.root.body)
+
 
 @dataclass(slots=True)
 class Workload:
@@ -53,6 +58,7 @@ class Workload:
     passed_over: Counter[str] = field(default_factory=Counter)
     problems: list[Problem] = field(default_factory=list)
     warnings: list[Problem] = field(default_factory=list)
+    derived: Findings = field(default_factory=Findings)
     _defaulted: set[int] = field(default_factory=set)
 
     def resources(self, *kinds: Kind) -> list[tuple[Kind, Document]]:
@@ -77,6 +83,7 @@ class Workload:
             elif kind in SPECS and (found := schema_problems(kind, document)):
                 self.problems += found
             else:
+                document.position = len(self.documents)
                 self.documents.append((kind, document))
                 if kind != SERVICE:
                     self.catalog.add(kind, document)
@@ -161,22 +168,21 @@ class Workload:
 
     def derived_services(self, problems: list[Problem]) -> list[Wanted]:
         """The Services of other operators' resources, from what the catalog knows so far."""
+        self.derived = run_sources(self.documents, self.catalog, self.namespace if self.forced else None)
+        problems += self.derived.problems
         found: list[Wanted] = []
-        for source in SOURCES:
-            for kind, document in self.documents:
-                if kind in source.roots:
-                    with collecting(problems):
-                        for declaration in source.declare(document, self.catalog):
-                            with collecting(problems):
-                                found.append(self._wanted(document, declaration.layers))
+        for root, declaration in self.derived.services:
+            with collecting(problems):
+                found.append(self._wanted(root, declaration.layers))
+        for kind, document in self.documents if self.derived.leftovers else ():
+            if kind == SERVICE:
+                self.derived.leftovers.pop(key_of(document.body), None)
         return found
 
     def _wanted(self, root: Document, layers: Sequence[Layer]) -> Wanted:
         name = next(filter(None, (dig(layer.body, "metadata", "name") for layer in layers)), "")
         extra = [layer for layer in self.layers if _is_for(layer, namespace_of(root), name)]
-        desired = compose(*layers, *extra, server_judges=True)
-        desired.namespace = namespace_of(root)
-        return Wanted(desired, root)
+        return Wanted(desired_of(root, [*layers, *extra]), root)
 
     def cross_check(self, services: Sequence[Wanted]) -> Iterator[Problem]:
         """Faults that no single Service shows."""

@@ -1,0 +1,51 @@
+"""Running a source on one resource, and telling whose a live Service is."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from moorline.engine.compose import compose
+from moorline.engine.desired import Desired
+from moorline.engine.errors import InvalidInput, Problem
+from moorline.engine.layer import Layer
+from moorline.engine.ownership import owner_signs
+from moorline.engine.paths import Json
+from moorline.engine.record import record_or_none
+from moorline.sources.documents import Document
+from moorline.sources.source import Declaration, Lookup, Removal, Source, namespace_of, problem_at
+
+
+@dataclass(slots=True)
+class Derived:
+    """What one resource says."""
+
+    services: list[Declaration] = field(default_factory=list)
+    removals: list[Removal] = field(default_factory=list)
+    warnings: list[Problem] = field(default_factory=list)
+
+
+def derive(source: Source, root: Document, objects: Lookup) -> Derived:
+    """Raises InvalidInput, or its kind Unresolved."""
+    derived, names = Derived(), set()
+    for item in source.declare(root, objects):
+        if isinstance(item, Problem):
+            derived.warnings.append(item)
+        elif isinstance(item, Removal):
+            derived.removals.append(item)
+        elif item.name in names:
+            message = f"two of its entries give Service {item.name}; rename or remove one"
+            raise InvalidInput([problem_at(root, ("spec",), message)])
+        else:
+            names.add(item.name)
+            derived.services.append(item)
+    return derived
+
+
+def desired_of(root: Document, layers: Sequence[Layer]) -> Desired:
+    desired = compose(*layers, server_judges=True)
+    desired.namespace = namespace_of(root)
+    return desired
+
+
+def is_upstreams(service: Json | None) -> bool:
+    """Whether another operator made it, and Moorline has not been told to take it over."""
+    return service is not None and record_or_none(service) is None and bool(owner_signs(service))
