@@ -8,6 +8,7 @@ from moorline.engine.fields import (
     CLUSTER_IP,
     CLUSTER_IPS,
     FAMILIES,
+    FAMILY_POLICY,
     HEADLESS,
     HEALTH_PORT,
     ON_NODES,
@@ -67,6 +68,21 @@ def settle_addresses(spec: Json, live: Json, declared: Mapping[Path, Any], dropp
             spec[name] = value
         else:
             spec.pop(name, None)
+
+
+def single_stack_variants(spec: Json, declared: Mapping[Path, Any]) -> list[Json]:
+    """Ever larger concessions, all in undeclared fields, to a cluster that lacks one of the spec's families."""
+    families = spec.get("ipFamilies", [])
+    asked = max(len(declared.get(FAMILIES, ())), len(declared.get(CLUSTER_IPS, ())))
+    if asked > 1 or declared.get(FAMILY_POLICY) == "RequireDualStack" or not families:
+        return []
+    first_only = spec | {"ipFamilies": families[:1]}
+    if spec.get("ipFamilyPolicy") == "RequireDualStack":
+        first_only["ipFamilyPolicy"] = "SingleStack"
+    variants = [] if first_only == spec else [first_only]
+    if FAMILIES not in declared and cluster_ips(spec) in ([], [HEADLESS]):
+        variants.append({name: value for name, value in first_only.items() if name != "ipFamilies"})
+    return variants
 
 
 def allocations(spec: Json) -> set[str | int]:

@@ -6,9 +6,11 @@ from typing import Any
 from moorline.engine import ports, validate
 from moorline.engine.desired import Desired
 from moorline.engine.errors import InvalidInput, Problem
-from moorline.engine.fields import default_of, field_at, parse_patterns, type_of, unmet_condition
+from moorline.engine.fields import PUBLISH_NOT_READY, default_of, field_at, parse_patterns, type_of, unmet_condition
 from moorline.engine.layer import Layer, Reading, Value, plain
 from moorline.engine.paths import PORTS, Path, covers
+
+_UNSET_MEANS: dict[Path, Any] = {PUBLISH_NOT_READY: False}
 
 
 def compose(*layers: Layer | Mapping[str, Any], server_judges: bool = False) -> Desired:
@@ -43,7 +45,7 @@ class _Stack:
     def add(self, reading: Reading) -> None:
         self.problems += reading.problems
         self.has_holes |= any(problem.path.startswith("spec") for problem in reading.problems)
-        before = self._effective_values() if self._guards else {}
+        before = self._guarded_values() if self._guards else {}
         self._merge_identity(reading)
         self._merge_fields(reading)
         self._merge_ports(reading)
@@ -68,7 +70,9 @@ class _Stack:
     def _merge_fields(self, reading: Reading) -> None:
         fields = self.desired.fields
         for path, held in reading.fields.items():
-            self._last_word[path] = reading.rank
+            # A null that withdraws nothing has no say, or it would hide a lower layer's mistake.
+            if held.value is not None or path in fields:
+                self._last_word[path] = reading.rank
             if path[0] == "spec" and reading.rank and not field_at(path):
                 # A map and a plain value can meet at a path that the table does not know.
                 for other in [p for p in fields if p != path and (covers([path], p) or covers([p], path))]:
@@ -83,8 +87,7 @@ class _Stack:
     def _merge_ports(self, reading: Reading) -> None:
         merged = self.desired.ports
         for mention in reading.deleted_ports:
-            [index] = ports.match([mention], [plain(port) for port in merged])
-            if index is not None and ports.is_named_by(plain(merged[index]), mention):
+            if (index := ports.find(mention, [plain(port) for port in merged])) is not None:
                 del merged[index]
             self.desired.deleted_ports.append(mention)
         matches = ports.match([plain(port) for port in reading.ports], [plain(port) for port in merged])
@@ -96,24 +99,22 @@ class _Stack:
             elif combined:
                 merged.append(combined)
 
-    def _effective_values(self) -> dict[Path, Any]:
-        """What the layers so far amount to, such that restating a server default counts as no change."""
-        spec = self.desired.spec_switches()
-        values = {
-            path: held.value
-            for path, held in self.desired.fields.items()
-            if path[0] == "metadata" or held.value != default_of(path, spec)
-        }
+    def _guarded_values(self) -> dict[Path, Any]:
+        """What the layers so far say, with the two defaults that a port always gets."""
+        values = {path: held.value for path, held in self.desired.fields.items()}
         for port in map(plain, self.desired.ports):
             for name, value in ({"protocol": "TCP", "targetPort": port.get("port")} | port).items():
                 values[(*PORTS, ports.label(port), name)] = value
         return values
 
     def _check_guards(self, reading: Reading, before: dict[Path, Any]) -> None:
-        after = self._effective_values()
+        after, spec = self._guarded_values(), self.desired.spec_switches()
         declared = dict(self.desired.values())
         for path in before | after:
-            if before.get(path) == after.get(path):
+            # Where nothing was declared, the server's default is the value to restate.
+            if after.get(path) == before.get(path) or (
+                path not in before and after[path] == (default_of(path, spec) or _UNSET_MEANS.get(path))
+            ):
                 continue
             held = declared.get(path)
             if held is None or held.rank != reading.rank:

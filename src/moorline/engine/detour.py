@@ -10,17 +10,18 @@ from moorline.engine.fields import (
     CLUSTER_IP,
     CLUSTER_IPS,
     CONDITIONAL,
+    EXTERNAL_NAME,
     FIELDS,
     HEALTH_PORT,
     RANGES_ANNOTATION,
     TYPE,
     unmet_condition,
 )
-from moorline.engine.paths import Json, Path, clone, dig, put, spell
+from moorline.engine.paths import Json, Path, clone, dig, parse, put, spell
 from moorline.engine.target import clear_forbidden, writable_copy
 
 # Reserved by RFC 2606, so no client is sent anywhere meanwhile.
-_NOWHERE = "moorline-detour.invalid"
+NOWHERE = "moorline-detour.invalid"
 
 
 def immutable_changes(before: Json, after: Json) -> list[Path]:
@@ -54,7 +55,7 @@ def waypoint(live: Json, immutable: Path) -> tuple[str, Json]:
     service = writable_copy(live)
     put(service, switch, stop)
     if stop == "ExternalName":
-        service["spec"]["externalName"] = _NOWHERE
+        put(service, EXTERNAL_NAME, NOWHERE)
     clear_forbidden(service, live["spec"])
     return stop, service
 
@@ -67,17 +68,26 @@ def departure_note(origin: Json, immutable: list[Path]) -> Json:
     return note
 
 
+def is_under_way(live: Json, note: Json | None) -> bool:
+    """False once someone has taken the Service off the waypoint: the saved spec is then out of date."""
+    return note is not None and unmet_condition(parse(note["for"][0]), None, live["spec"]) is not None
+
+
 def before_departure(live: Json, note: Json) -> Json:
     """The Service with the detour undone. What others changed meanwhile, a selector at failover say, stays."""
-    service = writable_copy(live)
-    saved = {"spec": note["spec"]}
+    service, saved = writable_copy(live), {"spec": note["spec"]}
+    at_stop = waypoint(saved, parse(note["for"][0]))[1]
     for path in (TYPE, *CONDITIONAL):
-        if path[0] == "spec" and len(path) == 2:
-            put(service, path, clone(dig(saved, *path)))
+        was, known = dig(saved, *path), FIELDS[path]
+        server_dropped_it = dig(live, *path) is None and len(path) == 2 and (known.allocated or known.default)
+        if was != dig(at_stop, *path) or server_dropped_it:
+            put(service, path, clone(was))
     if "ranges" in note:
         put(service, RANGES_ANNOTATION, note["ranges"])
     now, then = service["spec"].get("ports", []), note["spec"].get("ports", [])
     for port, index in zip(now, ports.match(now, then), strict=True):
-        if index is not None and then[index].get("nodePort"):
-            port["nodePort"] = then[index]["nodePort"]
+        if index is not None and (number := then[index].get("nodePort")):
+            port.setdefault("nodePort", number)
+        elif index is not None:
+            port.pop("nodePort", None)  # only the stop at NodePort gave it one
     return service

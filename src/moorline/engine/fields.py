@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from moorline.engine import shapes
+from moorline.engine import ports, shapes
 from moorline.engine.paths import ANNOTATIONS, PORTS, Json, Path, parse
 
 TYPE = ("spec", "type")
@@ -14,15 +14,20 @@ CLUSTER_IPS = ("spec", "clusterIPs")
 FAMILIES = ("spec", "ipFamilies")
 FAMILY_POLICY = ("spec", "ipFamilyPolicy")
 EXTERNAL_IPS = ("spec", "externalIPs")
+EXTERNAL_NAME = ("spec", "externalName")
 EXTERNAL_POLICY = ("spec", "externalTrafficPolicy")
 HEALTH_PORT = ("spec", "healthCheckNodePort")
 BALANCER_CLASS = ("spec", "loadBalancerClass")
+BALANCER_IP = ("spec", "loadBalancerIP")
 RANGES = ("spec", "loadBalancerSourceRanges")
 RANGES_ANNOTATION = (*ANNOTATIONS, "service.beta.kubernetes.io/load-balancer-source-ranges")
+PUBLISH_NOT_READY = ("spec", "publishNotReadyAddresses")
 AFFINITY = ("spec", "sessionAffinity")
 AFFINITY_TIMEOUT = ("spec", "sessionAffinityConfig", "clientIP", "timeoutSeconds")
 
 HEADLESS = "None"
+# Older servers allow externalTrafficPolicy only on NodePort and LoadBalancer, whatever the external IPs.
+POLICY_FOR_EXTERNAL_IPS_SINCE = (1, 29)
 
 
 def type_of(spec: Json) -> str:
@@ -41,6 +46,7 @@ class Condition:
     holds: Callable[[Json], bool]
     needs: str
     reads: tuple[Path, ...] = (TYPE,)
+    within: "Condition | None" = None  # a wider condition, which takes the blame when it fails too
 
 
 _BALANCER = Condition(lambda spec: type_of(spec) == "LoadBalancer", "type LoadBalancer")
@@ -56,7 +62,8 @@ _EXTERNAL = Condition(
 _LOCAL_BALANCER = Condition(
     lambda spec: _BALANCER.holds(spec) and spec.get("externalTrafficPolicy") == "Local",
     "type LoadBalancer with externalTrafficPolicy Local",
-    (TYPE, EXTERNAL_POLICY),
+    (EXTERNAL_POLICY,),
+    within=_BALANCER,
 )
 _STICKY = Condition(lambda spec: spec.get("sessionAffinity") == "ClientIP", "sessionAffinity ClientIP", (AFFINITY,))
 
@@ -91,7 +98,7 @@ FIELDS: dict[Path, Field] = {
         only_if=_ADDRESSED,
     ),
     EXTERNAL_IPS: Field(shapes.list_of(shapes.ip)),
-    ("spec", "externalName"): Field(shapes.host_name, only_if=_ALIAS, tolerated=True),
+    EXTERNAL_NAME: Field(shapes.host_name, only_if=_ALIAS, tolerated=True),
     EXTERNAL_POLICY: Field(_POLICY, default="Cluster", only_if=_EXTERNAL),
     ("spec", "internalTrafficPolicy"): Field(_POLICY, default="Cluster", only_if=_ADDRESSED),
     BALANCER_CLASS: Field(shapes.qualified_name, freed_by=(TYPE, "NodePort"), only_if=_BALANCER),
@@ -99,10 +106,10 @@ FIELDS: dict[Path, Field] = {
         shapes.port_number, allocated=True, freed_by=(EXTERNAL_POLICY, "Cluster"), only_if=_LOCAL_BALANCER
     ),
     ("spec", "allocateLoadBalancerNodePorts"): Field(shapes.boolean, default=True, only_if=_BALANCER),
-    ("spec", "loadBalancerIP"): Field(shapes.text, only_if=_BALANCER, tolerated=True),
+    BALANCER_IP: Field(shapes.text, only_if=_BALANCER, tolerated=True),
     RANGES: Field(shapes.list_of(shapes.cidr), only_if=_BALANCER),
     RANGES_ANNOTATION: Field(shapes.text, only_if=_BALANCER),
-    ("spec", "publishNotReadyAddresses"): Field(shapes.boolean),
+    PUBLISH_NOT_READY: Field(shapes.boolean),
     AFFINITY: Field(shapes.one_of("None", "ClientIP"), default="None"),
     AFFINITY_TIMEOUT: Field(shapes.integer(1, 86400), default=10800, only_if=_STICKY),
     # The set of values grows with each release, so the server judges them.
@@ -133,7 +140,9 @@ def unmet_condition(path: Path, value: Any, spec: Json) -> Condition | None:
         return None
     headless = path in (CLUSTER_IP, CLUSTER_IPS) and value in (HEADLESS, [HEADLESS])
     condition = _MAY_BE_HEADLESS if headless else field.only_if
-    return None if condition.holds(spec) else condition
+    if condition.holds(spec):
+        return None
+    return condition.within if condition.within and not condition.within.holds(spec) else condition
 
 
 def default_of(path: Path, spec: Json) -> Any:
@@ -173,6 +182,11 @@ def parse_patterns(texts: Sequence[str]) -> tuple[Path, ...]:
     for pattern, text in zip(patterns, texts, strict=True):
         if pattern[0] != "spec" and not (pattern[:2] in (ANNOTATIONS, ("metadata", "labels")) and len(pattern) < 4):
             raise ValueError(f"{text!r} must start with spec, metadata.labels[KEY] or metadata.annotations[KEY]")
+        if len(pattern) == 3 and pattern[0] == "metadata" and pattern[2] != "*":
+            if shapes.qualified_name(pattern[2].lower()):
+                raise ValueError(f"{text!r} does not name a key; write one whole key, or [*] for all of them")
+        elif pattern[:2] == PORTS and len(pattern) > 2 and not (pattern[2] == "*" or ports.is_label(pattern[2])):
+            raise ValueError(f"{text!r} does not name a port; write its name, [80/TCP] if it has none, or [*]")
         if unknown := first_unknown(pattern):
             if field_at(unknown[:-1]):
                 raise ValueError(f"{text!r} is inside {unknown[-2]}, which is one value; name all of it")

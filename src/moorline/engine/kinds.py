@@ -32,6 +32,9 @@ EVENT = Kind("", ("v1",), "Event", "events")
 ENDPOINT_SLICE = Kind("discovery.k8s.io", ("v1",), "EndpointSlice", "endpointslices")
 STATEFUL_SET = Kind("apps", ("v1",), "StatefulSet", "statefulsets")
 LEASE = Kind("coordination.k8s.io", ("v1",), "Lease", "leases")
+WEBHOOK_CONFIGURATION = Kind(
+    "admissionregistration.k8s.io", ("v1",), "MutatingWebhookConfiguration", "mutatingwebhookconfigurations", False
+)
 
 GROUP = "moorline.dev"
 MANAGED_SERVICE = Kind(GROUP, ("v1alpha1",), "ManagedService", "managedservices")

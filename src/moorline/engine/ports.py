@@ -1,8 +1,10 @@
 """How one list of ports finds its counterparts in another."""
 
+import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from moorline.engine import shapes
 from moorline.engine.paths import Json
 
 
@@ -13,6 +15,10 @@ def key(port: Json) -> tuple[Any, str]:
 def label(port: Json) -> str:
     """A port's place in a path: its name, or `80/TCP` when it has none."""
     return str(port.get("name") or "{}/{}".format(*key(port)))
+
+
+def is_label(text: str) -> bool:
+    return not shapes.dns_label(text) or bool(re.fullmatch(r"[1-9][0-9]*/(TCP|UDP|SCTP)", text))
 
 
 def match(wanted: Sequence[Json], among: Sequence[Json]) -> list[int | None]:
@@ -44,6 +50,12 @@ def is_named_by(port: Json, mention: Json) -> bool:
     if mention.get("name") and mention["name"] == port.get("name"):
         return True
     return bool(mention.get("port")) and key(mention) == key(port)
+
+
+def find(mention: Json, among: Sequence[Json]) -> int | None:
+    """The one port that a `$patch: delete` entry means: by name, else by (port, protocol)."""
+    [index] = match([mention], among)
+    return index if index is not None and is_named_by(among[index], mention) else None
 
 
 def from_label(text: str) -> Json:

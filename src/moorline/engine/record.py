@@ -125,7 +125,7 @@ def _typed(value: Any, kind: type) -> Any:
 
 
 def _decode(body: Json) -> Record:
-    if body["v"] != FORMAT:
+    if _typed(body["v"], int) != FORMAT:
         raise ValueError(body["v"])
     record = Record(
         _typed(body["name"], str),
@@ -153,8 +153,8 @@ def _can_be_declared(path: Path) -> bool:
 
 def _check_detour(detour: Json) -> None:
     spec = _typed(detour["spec"], dict)
-    for text in _typed(detour["for"], list):
-        parse(text)
+    if not _typed(detour["for"], list) or not all(FIELDS[parse(text)].freed_by for text in detour["for"]):
+        raise ValueError(detour["for"])
     _typed(detour.get("ranges", ""), str)
     for path, known in FIELDS.items():
         if (value := dig({"spec": spec}, *path)) is not None and known.check(value):
@@ -181,18 +181,21 @@ def is_kubectl_apply(entry: Json) -> bool:
     return entry.get("manager") == "kubectl" and entry.get("operation") == "Apply" and not entry.get("subresource")
 
 
-def _owned_part(owned: Json, value: Any) -> Any:
-    """The part of an object that a `fieldsV1` tree claims."""
-    if isinstance(value, dict) and any(key.startswith("f:") for key in owned):
-        return {key: _owned_part(owned[f"f:{key}"], item) for key, item in value.items() if f"f:{key}" in owned}
-    if isinstance(value, list) and (keys := [key for key in owned if key.startswith("k:")]):
-        claims = [(json.loads(key[2:]), owned[key]) for key in keys]
+def _owned_part(owned: Json, value: Any, path: Path = ()) -> Any:
+    """The part of an object that a `fieldsV1` tree claims.
+
+    An empty claim covers a plain value, but none of the entries of a map or list that merges by key.
+    """
+    if path == PORTS:
+        claims = [(json.loads(key[2:]), claim) for key, claim in owned.items() if key.startswith("k:")]
         return [
-            key | _owned_part({"f:port": {}} | claim, item)
-            for item in value
+            key | {name: item for name, item in port.items() if f"f:{name}" in claim}
+            for port in value
             for key, claim in claims
-            if key.items() <= item.items()
+            if key.items() <= port.items()
         ]
+    if isinstance(value, dict) and path not in FIELDS:
+        return {k: _owned_part(owned[f"f:{k}"], item, (*path, k)) for k, item in value.items() if f"f:{k}" in owned}
     return value
 
 

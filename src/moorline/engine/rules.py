@@ -23,6 +23,8 @@ class Rules:
     earlier: Json | None = None
     # Undeclared allocations that the server has said are taken.
     forgo: frozenset[str | int] = frozenset()
+    # The server's version, where the plan depends on it. None stands for a recent one.
+    server: tuple[int, int] | None = None
 
     @property
     def is_operator(self) -> bool:

@@ -4,14 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from moorline.engine import ports
 from moorline.engine.addresses import settle_addresses
 from moorline.engine.desired import Desired
 from moorline.engine.fields import (
+    BALANCER_IP,
     CLUSTER_IP,
     CONDITIONAL,
     FIELDS,
     ON_NODES,
+    PUBLISH_NOT_READY,
     RANGES_ANNOTATION,
     TYPE,
     default_of,
@@ -19,8 +20,8 @@ from moorline.engine.fields import (
     type_of,
     unmet_condition,
 )
-from moorline.engine.layer import plain
 from moorline.engine.paths import ANNOTATIONS, PORTS, Json, Path, clone, covers, dig, get, put, spell
+from moorline.engine.port_merge import PortMerge
 from moorline.engine.record import Record
 
 PENDING_LAYER = "pending removal"
@@ -51,7 +52,7 @@ def clear_forbidden(service: Json, was: Json) -> None:
     spec = service["spec"]
     for path, known in CONDITIONAL.items():
         # An idle loadBalancerIP stays: it is the way back to the same address.
-        if known.tolerated and path[1] == "loadBalancerIP":
+        if path == BALANCER_IP:
             continue
         value = dig(service, *path)
         if value is not None and unmet_condition(path, value, spec):
@@ -91,18 +92,22 @@ def lay_over(desired: Desired, live: Json, record: Record, cede: Sequence[Path] 
     for path, value in wanted.items():
         if not _is_stored_as_unset(path, value, live, record):
             put(service, path, clone(value))
-    _merge_ports(target, desired, record, cede)
+    if not covers(cede, PORTS):
+        merge = PortMerge(desired, record, cede)
+        put(service, PORTS, merge.over(spec.get("ports", [])) or None)
+        target.declared |= merge.declared
+        target.dropped |= merge.dropped
 
     if not covers(cede, TYPE):
         target.refusal = _forbidden_by_live_type(target, desired, spec)
     _fill_resets(target)
     clear_forbidden(service, live_spec)
-    for path in [p for p, value in wanted.items() if value is not None and _is_forbidden(p, value, spec)]:
-        put(service, path, None)
-        del wanted[path], target.declared[path]
-    for path, value in wanted.items():
-        if path in CONDITIONAL and CONDITIONAL[path].tolerated:
-            put(service, path, value)
+    for path, value in list(wanted.items()):
+        if value is not None and unmet_condition(path, value, spec):
+            # Under a ceded type, a field that it forbids waits. A tolerated one stands, as it was declared.
+            put(service, path, value if CONDITIONAL[path].tolerated else None)
+            if not CONDITIONAL[path].tolerated:
+                del wanted[path], target.declared[path]
     settle_addresses(spec, live_spec, wanted, target.dropped)
     if awaits_cleanup(service):
         _hold_annotations(target, live)
@@ -122,7 +127,7 @@ def _is_stored_as_unset(path: Path, value: Any, live: Json, record: Record) -> b
     """The server omits some false and zero values. For a field that we do not know, one write settles it."""
     if value not in (False, 0) or get(live, path) is not None:
         return False
-    return path == ("spec", "publishNotReadyAddresses") or (path not in FIELDS and path in record.declared)
+    return path == PUBLISH_NOT_READY or (path not in FIELDS and path in record.declared)
 
 
 def _is_forbidden(path: Path, value: Any, spec: Json) -> bool:
@@ -148,86 +153,3 @@ def _hold_annotations(target: Target, live: Json) -> None:
             target.pending.append(path)
             target.dropped.discard(path)
             target.declared[path] = PENDING_LAYER
-
-
-def _merge_ports(target: Target, desired: Desired, record: Record, cede: Sequence[Path]) -> None:
-    if covers(cede, PORTS):
-        return
-    spec = target.service["spec"]
-    live: list[Json] = spec.get("ports", [])
-    wanted = [plain(port) for port in desired.ports]
-    matches = ports.match(wanted, live)
-    recorded = dict(zip(ports.match(record.ports, live), record.ports, strict=True))
-
-    merged: list[Json | None] = []
-    for held, values, index in zip(desired.ports, wanted, matches, strict=True):
-        at = (*PORTS, ports.label(values))
-        own = {name: value for name, value in values.items() if not (cede and covers(cede, (*at, name)))}
-        target.declared |= {(*at, name): held[name].layer.name for name in own}
-        if index is None:
-            merged.append(None if covers(cede, at) else clone(values))
-        elif covers(cede, at):
-            merged.append(live[index])
-        else:
-            merged.append(_merge_port(target, own, live[index], recorded.get(index), record, at, cede))
-
-    # Our ports take the declared order, in the places that they held; other writers' ports keep theirs.
-    ours = iter([port for port, index in zip(merged, matches, strict=True) if port and index is not None])
-    result: list[Json] = []
-    for index, port in enumerate(live):
-        if index in matches:
-            result.append(next(ours))
-        elif covers(cede, (*PORTS, ports.label(port))) or not (
-            index in recorded or any(ports.is_named_by(port, mention) for mention in desired.deleted_ports)
-        ):
-            result.append(port)
-        else:
-            target.dropped.add((*PORTS, ports.label(port)))
-    place = len(result)
-    for new, index in zip(reversed(merged), reversed(matches), strict=True):
-        if index is not None:
-            place = next(i for i, port in enumerate(result) if port is new)
-        elif new is not None:
-            result.insert(place, new)
-
-    _yield_node_ports(target, [port for port in merged if port])
-    put(target.service, PORTS, result or None)
-
-
-def _merge_port(
-    target: Target,
-    own: Json,
-    live: Json,
-    recorded: Json | None,
-    record: Record,
-    at: Path,
-    cede: Sequence[Path],
-) -> Json:
-    port = dict(live)
-    # The protocol is half of a port's identity, so leaving it out means TCP and not "whatever is there".
-    if not covers(cede, (*at, "protocol")):
-        port["protocol"] = "TCP"
-    was_at = (*PORTS, ports.label(recorded)) if recorded else at
-    for name in live:
-        declared_before = recorded is not None and (*was_at, name) in record.declared
-        if declared_before and name not in (*own, "nodePort", "protocol") and not covers(cede, (*at, name)):
-            del port[name]
-            target.dropped.add((*at, name))
-    port.update(clone(own))
-    if "targetPort" not in own and not covers(cede, (*at, "targetPort")):
-        defaults = (None, live.get("port"), recorded["port"] if recorded else None)
-        if "targetPort" not in port or (port["port"] != live.get("port") and port["targetPort"] in defaults):
-            port["targetPort"] = port["port"]
-    return port
-
-
-def _yield_node_ports(target: Target, ours: list[Json]) -> None:
-    """A port of ours gives up an undeclared node port when the declaration pins it on another."""
-    pinned = [port for port in ours if (*PORTS, ports.label(port), "nodePort") in target.declared]
-    claims = {(port.get("nodePort"), ports.key(port)[1]) for port in pinned}
-    for port in ours:
-        if port.get("nodePort") and not any(port is other for other in pinned):
-            claim = (port["nodePort"], ports.key(port)[1])
-            if claim in claims:
-                del port["nodePort"]
-            claims.add(claim)

@@ -13,6 +13,7 @@ from moorline.engine.fields import (
     FAMILIES,
     FAMILY_POLICY,
     HEADLESS,
+    HEALTH_PORT,
     field_at,
     first_unknown,
     suggestion_for,
@@ -61,6 +62,8 @@ def _port_problems(desired: Desired) -> Iterator[Problem]:
                 if owners.setdefault(claim, label) != label:
                     message = f"{claim[1]}/{claim[2]} is also the {name} of {owners[claim]}; change one of them"
                     yield port[name].problem((*PORTS, label, name), message)
+        if (health := desired.fields.get(HEALTH_PORT)) and health.value == values.get("nodePort"):
+            yield health.problem(HEALTH_PORT, f"{health.value} is also the nodePort of {label}; change one of them")
 
 
 def _address_problems(desired: Desired) -> Iterator[Problem]:
@@ -87,6 +90,9 @@ def incomplete(spec: Json) -> str | None:
             return "spec.externalName: type ExternalName needs it; give the DNS name to point at"
     elif not listed and HEADLESS not in (spec.get("clusterIP"), *spec.get("clusterIPs", ())):
         return "spec.ports: a Service needs at least one port, unless it is headless or an ExternalName"
+    # The server would take this, and silently keep only the first family.
+    if spec.get("ipFamilyPolicy") == "SingleStack" and len(spec.get("ipFamilies", ())) > 1:
+        return "spec.ipFamilyPolicy: two IP families need PreferDualStack or RequireDualStack; declare one of them"
     if len(listed) < 2:
         return None
     for name in ("port", "nodePort"):
@@ -103,4 +109,17 @@ def incomplete(spec: Json) -> str | None:
             f"spec.ports[{ports.label(unnamed)}]: needs a name, because with another writer's ports the Service "
             "has several; declare it with a name, or remove a port with `$patch: delete`"
         )
+    return None
+
+
+def changed_role(old: Json, new: Json) -> str | None:
+    """The server frees a number only after a write, so it cannot pass between a port and the health check."""
+    for one, other in ((old, new), (new, old)):
+        number = one.get("healthCheckNodePort")
+        for port in other.get("ports", ()) if number else ():
+            if port.get("nodePort") == number:
+                return (
+                    f"spec.healthCheckNodePort: node port {number} cannot pass between it and port "
+                    f"{ports.label(port)} in one write; choose another, or free it first and claim it afterwards"
+                )
     return None

@@ -1,35 +1,33 @@
 """Carrying a plan out: write, check the reply, and plan again when the Service has moved on."""
 
 import asyncio
-import random
-import re
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import Literal, NoReturn
 
-from moorline.engine import addresses
+from moorline.engine import detour
 from moorline.engine.consequences import balancer_addresses
 from moorline.engine.desired import Desired
 from moorline.engine.errors import MoorlineError
+from moorline.engine.fields import EXTERNAL_IPS
 from moorline.engine.kinds import SERVICE
-from moorline.engine.paths import Json, clone
+from moorline.engine.paths import Json, clone, dig, put
 from moorline.engine.plan import make_plan, plan_restore
-from moorline.engine.record import record_or_none
-from moorline.engine.result import Plan, Request, create_request
+from moorline.engine.record import RECORD_PATH, record_or_none
+from moorline.engine.result import Plan, Request
 from moorline.engine.rules import Rules
 from moorline.engine.verify import deviations
 from moorline.kube.client import Client
 from moorline.kube.errors import ApiError, Unreachable
 from moorline.kube.keepers import keeper_is_gone
+from moorline.kube.rehearsal import rehearse
+from moorline.kube.setbacks import Patience, asks_for_single_stack, in_words, taken_allocations
 
 Outcome = Literal["created", "configured", "unchanged", "replaced"]
 OUTCOMES: dict[str, Outcome] = {"create": "created", "update": "configured", "replace": "replaced"}
 
-_TRIES = 8
 _POLL_SECONDS = 0.25
-# A delete is announced just before its allocations are freed, so "taken" is believed only the third time.
-_RECLAIM_PAUSES = (0.05, 0.3)
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,6 +76,8 @@ class Executor:
     on_wait: Callable[[Plan], None] = lambda plan: None
 
     async def plan(self, desired: Desired, live: Json | None, rules: Rules) -> Plan:
+        if live and (EXTERNAL_IPS in desired.fields or dig(live, *EXTERNAL_IPS)):
+            rules = replace(rules, server=await self.client.version())
         plan = make_plan(desired, live, rules)
         if plan.action == "refused" and live and await keeper_is_gone(self.client, live, rules):
             return make_plan(desired, live, replace(rules, keeper_is_gone=True))
@@ -127,65 +127,76 @@ class _Run:
     desired: Desired
     live: Json | None
     rules: Rules
-    begun: Plan | None = None  # the first plan whose write took effect, or may have
-    failures: int = 0
-    single_stack: bool = False
-    reclaim_tries: int = 0
+    begun: Plan | None = None  # the plan to report: the one whose write took effect, or may have
+    departure: Request | None = None  # the write that left for a waypoint, once it has been sent
+    departures: int = 0
+    concessions: int = 0  # how many of the plan's fallbacks the server has asked for
     waiting_since: float | None = None
-    legs: int = 0
+    patience: Patience = field(default_factory=Patience)
     warnings: list[str] = field(default_factory=list)
 
     async def to_end(self) -> Result:
         while True:
             plan = await self.executor.plan(self.desired, self.live, self.rules)
-            if self.single_stack and plan.fallback:
-                plan = plan.fallback
+            for _ in range(self.concessions):
+                plan = plan.fallback or plan
             if plan.action == "refused":
-                if self.begun and self._is_in_detour():
+                if self.departure and self._is_in_detour():
                     await self._turn_back(plan, str(plan.reason))
                 raise Refused(plan)
-            if plan.action == "unchanged":
-                return self._result(self.begun or plan)
-            if self.executor.dry_run == "client":
+            if plan.action == "unchanged" or self.executor.dry_run == "client":
                 return self._result(plan)
             try:
                 if await self._step(plan):
-                    return self._result(self.begun or plan)
+                    return self._result(plan)
             except (ApiError, Unreachable) as error:
                 await self._recover(plan, error)
 
-    def _result(self, plan: Plan) -> Result:
+    def _result(self, last: Plan) -> Result:
+        plan = last if self.begun is None or self.begun is last else replace(self.begun, pending=last.pending)
         if self.rules.forgo:
-            lost = f"could not get back {_listed(self.rules.forgo)}, which something else took meanwhile"
+            lost = f"could not get back {in_words(self.rules.forgo)}, which something else took meanwhile"
             if plan.action == "replace":
                 raise ReplacementFailed(f"was replaced, but {lost}; update its clients")
             self.warnings.append(lost)
         warnings = tuple(dict.fromkeys((*plan.warnings, *self.warnings)))
         return Result(OUTCOMES.get(plan.action, "unchanged"), plan, self.live, warnings)
 
-    def _is_in_detour(self) -> bool:
+    def _note(self) -> Json | None:
         record = record_or_none(self.live)
-        return bool(record and record.detour)
+        return record.detour if record else None
+
+    def _is_in_detour(self) -> bool:
+        return self.live is not None and detour.is_under_way(self.live, self._note())
+
+    def _count_as_written(self, plan: Plan) -> None:
+        # A replacement is reported by its first leg, which is planned against the Service as it was.
+        if not (self.begun and self.begun.action == plan.action == "replace" and self._is_in_detour()):
+            self.begun = plan
 
     async def _step(self, plan: Plan) -> bool:
         """Whether the Service is now as declared."""
         assert plan.intent is not None
-        is_rehearsal = self.executor.dry_run == "server"
-        if plan.intent.leg == "leave" or (is_rehearsal and plan.intent.leg):
-            await self._validate_first(plan, plan.intent.service)
+        leg, is_rehearsal = plan.intent.leg, self.executor.dry_run == "server"
+        if self.live and (leg == "leave" or (is_rehearsal and leg)):
+            await rehearse(self.executor.client, self.live, plan.intent.service)
             if is_rehearsal:
                 return True
         if plan.request is None:
             await self._wait_for_cleanup(plan)
             return False
+        if leg == "leave":
+            self.departure = plan.request
         reply = await self.executor.send(plan.request, self.warnings)
         if not is_rehearsal:
-            self.live, self.begun = reply, self.begun or plan
+            self._count_as_written(plan)
+            self.departure = self.departure if leg == "leave" else None
+            self._see(reply)
             self.executor.on_write(plan, reply)
-        if plan.intent.leg == "leave":
-            self.legs += 1
-            if self.legs > 2:
-                await self._turn_back(plan, "admission keeps the Service from leaving its type or policy")
+        if leg == "leave":
+            self.departures += 1
+            if not self._is_in_detour() or self.departures > 2:
+                await self._turn_back(plan, "admission or another writer keeps it from leaving its type or policy")
             return False
         if found := deviations(self.desired, plan.intent, reply, self.rules.cede):
             raise NotAsDeclared(
@@ -195,26 +206,6 @@ class _Run:
             )
         return True
 
-    async def _validate_first(self, plan: Plan, service: Json) -> None:
-        """A rehearsed create of the end state: the server answers 422 if it is invalid, and 409 if it is not."""
-        assert self.live is not None
-        service = clone(service)
-        addresses.forgo(service["spec"], addresses.allocations(self.live["spec"]))
-        try:
-            await self.executor.send(create_request(plan.namespace, plan.name, service), dry_run=True)
-        except ApiError as error:
-            if error.reason != "AlreadyExists" and "exceeded quota" not in error.message:
-                raise
-        # A rehearsal does not notice a taken address. Servers before 1.31 cannot be asked, nor can every user ask.
-        for address in addresses.allocations({"clusterIP": service["spec"].get("clusterIP")}):
-            try:
-                holders = await self.executor.client.list_all(SERVICE, fieldSelector=f"spec.clusterIP={address}")
-            except ApiError:
-                return
-            for holder in holders:
-                held_by = "{namespace}/{name}".format_map(holder["metadata"])
-                raise MoorlineError(f"spec.clusterIP: {address} is already allocated to {held_by}; choose another")
-
     async def _wait_for_cleanup(self, plan: Plan) -> None:
         limit = self.executor.timeout
         if limit is None:
@@ -222,99 +213,72 @@ class _Run:
         if self.waiting_since is None:
             self.waiting_since = time.monotonic()
             self.executor.on_wait(plan)
-        if time.monotonic() - self.waiting_since > limit:
+        if time.monotonic() - self.waiting_since >= limit:
             await self._turn_back(plan, f"the cloud's cleanup finalizer was still there after {limit:g} s")
         await asyncio.sleep(_POLL_SECONDS)
         await self._read(plan)
 
     async def _read(self, plan: Plan) -> None:
-        self.live = await self.executor.client.get(SERVICE, plan.namespace, plan.name)
+        self._see(await self.executor.client.get(SERVICE, plan.namespace, plan.name))
+
+    def _see(self, service: Json | None) -> None:
+        if self.departures and dig(service, "metadata", "uid") != dig(self.live, "metadata", "uid"):
+            raise ReplacementFailed("was deleted by someone else halfway through its replacement; apply again")
+        self.live = service
+        if service and self.departure and record_or_none(service) is None:
+            # A writer that wipes annotations must not take the saved addresses with them.
+            marked = service | {"metadata": clone(service["metadata"])}
+            put(marked, RECORD_PATH, dig(self.departure.body, *RECORD_PATH))
+            if (record := record_or_none(marked)) and detour.is_under_way(marked, record.detour):
+                self.live = marked
 
     async def _recover(self, plan: Plan, error: ApiError | Unreachable) -> None:
         """Returns when planning again can help."""
         assert plan.intent is not None
-        if isinstance(error, ApiError):
-            if plan.fallback and not self.single_stack and _asks_for_single_stack(error):
-                self.single_stack = True
-                return
-            reclaims = plan.intent.leg == "arrive" or (plan.action == "create" and self.rules.earlier)
-            taken = _taken(error, plan.intent.service) - self.desired.pinned()
-            if reclaims and taken - self.rules.forgo:
-                if await self._is_really_taken():
+        if plan.fallback and asks_for_single_stack(error):
+            self.concessions += 1
+            return
+        if plan.intent.leg == "arrive" or (plan.action == "create" and self.rules.earlier):
+            taken = taken_allocations(error, plan.intent.service["spec"])
+            if taken - self.rules.forgo and not taken & self.desired.pinned():
+                if await self.patience.believes_taken():
                     self.rules = replace(self.rules, forgo=self.rules.forgo | taken)
                 return
         is_gone = isinstance(error, ApiError) and error.status == 404 and plan.action != "create"
-        if (error.retryable or is_gone) and await self._pause(error):
-            if isinstance(error, Unreachable) or error.status >= 500:
-                self.begun = self.begun or plan
+        if (error.retryable or is_gone) and await self.patience.pause(error):
+            if self.executor.dry_run == "none" and (isinstance(error, Unreachable) or error.status >= 500):
+                self._count_as_written(plan)
             await self._read(plan)
         elif self._is_in_detour() and self.executor.dry_run == "none":
             await self._turn_back(plan, str(error))
         else:
             raise error
 
-    async def _is_really_taken(self) -> bool:
-        self.reclaim_tries += 1
-        if self.reclaim_tries <= len(_RECLAIM_PAUSES):
-            await asyncio.sleep(_RECLAIM_PAUSES[self.reclaim_tries - 1])
-        return self.reclaim_tries > len(_RECLAIM_PAUSES)
-
-    async def _pause(self, error: MoorlineError) -> bool:
-        """Whether there is a try left."""
-        self.failures += 1
-        if self.failures >= _TRIES:
-            return False
-        if self.failures > 1:
-            await asyncio.sleep(getattr(error, "retry_after", None) or random.uniform(0.5, 1) * 0.02 * 2**self.failures)
-        return True
-
-    async def _turn_back(self, plan: Plan, why: str) -> None:
+    async def _turn_back(self, plan: Plan, why: str) -> NoReturn:
         """Restore the spec from before the detour, and raise."""
         lost: frozenset[str | int] = frozenset()
-        self.failures = 0
+        patience, was_sent = Patience(), False
         while True:
-            restore = None
+            spec: Json = {}
             try:
                 await self._read(plan)
-                if self.live is None or not self._is_in_detour():
-                    raise ReplacementFailed(
-                        f"{why}; the Service is not in a detour now, so run `diff` to see where it is"
-                    )
+                if self.live is None or self._note() is None:
+                    if self.live and was_sent:  # the reply was lost, and the write was not
+                        break
+                    raise ReplacementFailed(f"{why}; the Service is not in a detour now, so run `diff` to see it")
                 restore = plan_restore(self.live, lost)
-                assert restore.request is not None
+                assert restore.request is not None and restore.intent is not None
+                spec, was_sent = restore.intent.service["spec"], True
                 self.executor.on_write(restore, await self.executor.send(restore.request))
                 break
             except (ApiError, Unreachable) as error:
-                taken = _taken(error, restore.intent.service) if restore and restore.intent else set()
-                if taken - lost:
-                    lost |= taken if await self._is_really_taken() else set()
-                elif not (error.retryable and await self._pause(error)):
+                was_sent = was_sent and (isinstance(error, Unreachable) or error.status >= 500)
+                if taken := taken_allocations(error, spec) - lost:
+                    lost |= taken if await patience.believes_taken() else set()
+                elif not (error.retryable and await patience.pause(error)):
                     raise ReplacementFailed(
                         f"{why}; restoring the old spec failed too ({error}). The Service is stopped halfway, "
                         "with the old spec in its record; apply again to finish"
                     ) from error
-        but = f", except {_listed(lost)}, which something else took meanwhile" if lost else ""
+        but = f", except {in_words(lost)}, which something else took meanwhile" if lost else ""
         raise ReplacementFailed(f"{why}; the old spec was restored{but}")
-
-
-def _listed(values: frozenset[str | int]) -> str:
-    return " and ".join(sorted(f"node port {v}" if isinstance(v, int) else f"the address {v}" for v in values))
-
-
-def _asks_for_single_stack(error: ApiError) -> bool:
-    return any(field.startswith("spec.ipFamil") and "configured" in message for field, message in error.causes)
-
-
-def _taken(error: ApiError | Unreachable, service: Json) -> set[str | int]:
-    """The addresses and node ports of a request that the server could not give it."""
-    if isinstance(error, Unreachable):
-        return set()
-    spec, found = service["spec"], set()
-    if "HealthCheck NodePort" in error.message:
-        found.add(spec.get("healthCheckNodePort"))
-    for path, message in error.causes:
-        if port := re.fullmatch(r"spec\.ports\[(\d+)\]\.nodePort", path):
-            found.update(entry.get("nodePort") for entry in spec["ports"][int(port[1]) :][:1])
-        elif address := re.search(r"failed to allocate IP (\S+?): ", message):
-            found.add(address[1])
-    return found & addresses.allocations(spec)
