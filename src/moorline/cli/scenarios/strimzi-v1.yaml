@@ -1,0 +1,11 @@
+# strimzi.yaml for the API version v1.
+apiVersion: kafka.strimzi.io/v1
+kind: KafkaConnect
+metadata: {name: events, labels: {team: data}}
+spec:
+  bootstrapServers: kafka-bootstrap:9092
+  replicas: 1
+  groupId: events
+  configStorageTopic: events-configs
+  statusStorageTopic: events-status
+  offsetStorageTopic: events-offsets
