@@ -20,6 +20,7 @@ from moorline.engine.record import APPLY
 from moorline.engine.result import Plan
 from moorline.engine.rules import Rules
 from moorline.kube.execute import Executor
+from moorline.kube.pods import with_selector_warnings
 from moorline.sources.resources import ResourcePlan, plan_resource
 from moorline.sources.source import name_of, namespace_of, subject_of
 
@@ -79,6 +80,8 @@ async def _compare(request: Request, rules: Rules) -> _Differences:
         if request.prune:
             found.plans += ((plan_delete(service), "") for service in await situation.prunable())
         _compare_resources(situation, found)
+        warned = await with_selector_warnings(situation.client, [plan for plan, _ in found.plans])
+        found.plans = [(plan, by) for plan, (_, by) in zip(warned, found.plans, strict=True)]
         return found
 
 

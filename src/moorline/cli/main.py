@@ -20,6 +20,13 @@ COMMANDS = (
     "render",
     "diff",
     "apply",
+    "expose",
+    "explain",
+    "doctor",
+    "watch",
+    "audit",
+    "manifests",
+    "operator",
     "sandbox",
     "demo",
 )

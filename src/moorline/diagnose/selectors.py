@@ -3,9 +3,13 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from difflib import SequenceMatcher
+from functools import lru_cache
 
+from moorline.diagnose.wording import counted
 from moorline.engine.paths import Json, dig
 from moorline.engine.selectors import has_labels, selector_text
+
+LabelSet = tuple[tuple[str, str], ...]
 
 _ALIKE = 0.7
 _NEAREST = 3
@@ -33,7 +37,7 @@ def no_ready_pod_warning(selector: Mapping[str, str], pods: Iterable[Json]) -> s
     return f"the selector {selector_text(selector)} matches no ready pod{found}, so the Service would get no traffic"
 
 
-def nearest_labels(selector: Mapping[str, str], label_sets: Mapping[tuple[tuple[str, str], ...], int]) -> list[str]:
+def nearest_labels(selector: Mapping[str, str], label_sets: Mapping[LabelSet, int]) -> list[str]:
     """The labels that come closest, best first. `label_sets` counts the pods that carry each set."""
     views: Counter[tuple[tuple[str, str] | None, ...]] = Counter()
     for pairs, pods in label_sets.items():
@@ -52,6 +56,7 @@ def _counterpart(key: str, value: str, labels: Mapping[str, str]) -> tuple[str, 
     return next((pair for pair in labels.items() if pair[1] == value), None)
 
 
+@lru_cache(maxsize=4096)
 def _likeness(wanted: tuple[str, str], found: tuple[str, str] | None) -> float:
     if found is None:
         return 0
@@ -66,4 +71,4 @@ def _likeness(wanted: tuple[str, str], found: tuple[str, str] | None) -> float:
 def _describe(selector: Mapping[str, str], view: tuple[tuple[str, str] | None, ...], pods: int) -> str:
     missing = [key for key, found in zip(selector, view, strict=True) if found is None]
     lacks = f", without {' or '.join(missing)}" if missing else ""
-    return f"{selector_text(dict(filter(None, view)))} ({pods} pod{'s' * (pods != 1)}{lacks})"
+    return f"{selector_text(dict(filter(None, view)))} ({counted(pods, 'pod')}{lacks})"

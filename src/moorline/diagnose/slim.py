@@ -23,3 +23,9 @@ def slim_pod(pod: Json) -> Json:
             "conditions": [_only(c, ("type", "status", "reason")) for c in conditions if c.get("type") == "Ready"],
         },
     }
+
+
+def slim_service(service: Json) -> Json:
+    """A copy without managedFields, which is most of a Service's size."""
+    metadata = {key: value for key, value in service["metadata"].items() if key != "managedFields"}
+    return service | {"metadata": metadata, "spec": service.get("spec") or {}}

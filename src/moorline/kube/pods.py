@@ -1,12 +1,15 @@
 """Asking the cluster whether a selector would find a ready pod."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import aclosing
+from dataclasses import replace
 
 from moorline.diagnose.selectors import is_ready, no_ready_pod_warning
 from moorline.diagnose.slim import slim_pod
+from moorline.engine.fields import SELECTOR, TYPE
 from moorline.engine.kinds import POD
-from moorline.engine.paths import Json
+from moorline.engine.paths import Json, dig, spell
+from moorline.engine.result import Plan
 from moorline.engine.selectors import selector_text
 from moorline.kube.client import Client
 from moorline.kube.concurrency import for_each
@@ -63,3 +66,21 @@ async def selector_warnings(client: Client, selections: Collection[Selection]) -
         None if namespace in forbidden else no_ready_pod_warning(selector, pods.find(namespace, selector))
         for namespace, selector in selections
     ]
+
+
+async def with_selector_warnings(client: Client, plans: Sequence[Plan]) -> list[Plan]:
+    """The plans, with a warning on each whose new selector finds no ready pod."""
+    chosen = {
+        index: (plan.namespace, selector) for index, plan in enumerate(plans) if (selector := _new_selector(plan))
+    }
+    warnings = dict(zip(chosen, await selector_warnings(client, chosen.values()), strict=True))
+    return [
+        replace(plan, warnings=(*plan.warnings, warning)) if (warning := warnings.get(index)) else plan
+        for index, plan in enumerate(plans)
+    ]
+
+
+def _new_selector(plan: Plan) -> Json | None:
+    if plan.intent and dig(plan.intent.service, *TYPE) == "ExternalName" and plan.action != "replace":
+        return None
+    return next((change.new for change in plan.changes if change.path == spell(SELECTOR)), None)

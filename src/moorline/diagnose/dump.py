@@ -1,0 +1,126 @@
+"""A Snapshot from what `kubectl get -o yaml` printed, which may since have been cut or edited."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import Any
+
+from moorline.diagnose.snapshot import DEPLOYMENT, ENDPOINTS, NODE, Snapshot, moment
+from moorline.engine.errors import InvalidInput, Problem
+from moorline.engine.fields import FIELDS, PORT_FIELDS
+from moorline.engine.kinds import ENDPOINT_SLICE, EVENT, POD, SERVICE, SERVICE_OVERRIDE, STATEFUL_SET, Kind
+from moorline.engine.layer import Keys
+from moorline.engine.paths import Json, dig
+from moorline.engine.shapes import Check, boolean, integer, show, text
+from moorline.sources.catalog import Catalog, Question
+from moorline.sources.documents import Document
+from moorline.sources.source import name_of, namespace_of, problem_at
+
+
+def _timestamp(value: Any) -> str | None:
+    return None if moment(value) is not None else f"must be a time such as 2025-01-31T09:00:00Z, not {show(value)}"
+
+
+def _texts(*names: str) -> dict[str, Check]:
+    return dict.fromkeys(names, text)
+
+
+# A shape is a check, a list of one shape, or a map of shapes in which "*" stands for every other key.
+_NUMBER = integer(0, 2**31)
+_METADATA = _texts("name", "namespace", "uid") | {
+    "labels": {"*": text},
+    "annotations": {"*": text},
+    "finalizers": [text],
+    "ownerReferences": [_texts("kind", "name", "uid")],
+    "creationTimestamp": _timestamp,
+    "deletionTimestamp": _timestamp,
+}
+_CONDITIONS = [_texts("type", "status", "reason", "message")]
+_CONTAINERS = [{"ports": [_texts("name", "protocol") | {"containerPort": _NUMBER}]}]
+_PORTS = [{"name": text, "port": _NUMBER}]
+_TARGET = {"ip": text, "nodeName": text, "targetRef": {"name": text}}
+_WORKLOAD = {"spec": {"replicas": _NUMBER, "template": {"metadata": {"labels": {"*": text}}}}}
+_SERVICE_SPEC: Json = {path[1]: known.check for path, known in FIELDS.items() if path[0] == "spec" and len(path) == 2}
+_SERVICE_SPEC |= {
+    "ports": [{name: known.check for name, known in PORT_FIELDS.items()}],
+    # The server has kept ranges that Python cannot read.
+    "loadBalancerSourceRanges": [text],
+}
+_SHAPES: dict[Kind, Json] = {
+    SERVICE: {
+        "spec": _SERVICE_SPEC,
+        "status": {"loadBalancer": {"ingress": [_texts("ip", "hostname")]}, "conditions": _CONDITIONS},
+    },
+    POD: {
+        "spec": {"nodeName": text, "containers": _CONTAINERS, "initContainers": _CONTAINERS},
+        "status": {"phase": text, "conditions": _CONDITIONS},
+    },
+    ENDPOINT_SLICE: {"ports": _PORTS, "endpoints": [_TARGET | {"addresses": [text], "conditions": {"*": boolean}}]},
+    ENDPOINTS: {"subsets": [{"ports": _PORTS, "addresses": [_TARGET], "notReadyAddresses": [_TARGET]}]},
+    NODE: {},
+    SERVICE_OVERRIDE: {"status": {"targets": [{"uid": text, "pinned": [text]}]}},
+    EVENT: _texts("reason", "message", "lastTimestamp") | {"involvedObject": _texts("kind", "name")},
+    DEPLOYMENT: _WORKLOAD,
+    STATEFUL_SET: _WORKLOAD,
+}
+
+
+def read_dump(
+    documents: Iterable[Document], operator_kinds: Sequence[Kind], namespace: str
+) -> tuple[Snapshot, Catalog]:
+    """Objects without a namespace get `namespace`. Of two copies of an object the later counts. Raises InvalidInput."""
+    kinds = list(dict.fromkeys((*_SHAPES, *operator_kinds)))
+    found: dict[Kind, dict[tuple[str, str], Document]] = {kind: {} for kind in kinds}
+    problems: list[Problem] = []
+    for document in documents:
+        if not (document.body.get("kind") and document.body.get("apiVersion")):
+            problems.append(problem_at(document, (), "has no kind or apiVersion; give whole objects, as kubectl does"))
+        elif kind := next((kind for kind in kinds if kind.describes(document.body)), None):
+            faults: list[tuple[Keys, str]] = []
+            body = _conform(document.body, {"metadata": _METADATA, **_SHAPES.get(kind, {})}, (), faults)
+            if not faults and not dig(body, "metadata", "name"):
+                faults.append((("metadata", "name"), "is missing; give whole objects, as kubectl does"))
+            problems += (problem_at(document, keys, message) for keys, message in faults)
+            if not faults:
+                body["metadata"].setdefault("namespace", namespace if kind.namespaced else "")
+                # Sources order resources by it, and tools that tidy a dump take it out.
+                if not str(body["metadata"].get("resourceVersion")).isdecimal():
+                    body["metadata"]["resourceVersion"] = "0"
+                clean = replace(document, body=body)
+                found[kind][namespace_of(clean), name_of(clean)] = clean
+    if problems:
+        raise InvalidInput(problems)
+    return _snapshot(found), _catalog(found, operator_kinds)
+
+
+def _snapshot(found: dict[Kind, dict[tuple[str, str], Document]]) -> Snapshot:
+    snapshot = Snapshot()
+    for kind in _SHAPES:
+        # Endpoints say the same as the slices, less exactly.
+        for document in () if kind == ENDPOINTS and found[ENDPOINT_SLICE] else found[kind].values():
+            snapshot.add(kind, document.body)
+    snapshot.unread = {kind: f"the input has no {kind.resource}" for kind in found if not found[kind]}
+    if found[ENDPOINTS]:
+        snapshot.unread.pop(ENDPOINT_SLICE, None)
+    return snapshot
+
+
+def _catalog(found: dict[Kind, dict[tuple[str, str], Document]], kinds: Sequence[Kind]) -> Catalog:
+    catalog = Catalog()
+    for kind in (SERVICE, *kinds):
+        catalog.answer(Question(kind, None), (document.body for document in found[kind].values()))
+    return catalog
+
+
+def _conform(value: Any, shape: Any, keys: Keys, faults: list[tuple[Keys, str]]) -> Any:
+    """The value without its nulls, where the shape reaches. What does not fit is added to `faults`."""
+    if callable(shape):
+        if value != "" and (fault := shape(value)):
+            faults.append((keys, fault))
+    elif not isinstance(value, type(shape)):
+        faults.append((keys, f"must be a {'list' if isinstance(shape, list) else 'map'}, not {show(value)}"))
+    elif isinstance(shape, list):
+        return [_conform(item, shape[0], (*keys, at), faults) for at, item in enumerate(value) if item is not None]
+    else:
+        inner = ((key, item, shape.get(key, shape.get("*"))) for key, item in value.items() if item is not None)
+        return {key: item if s is None else _conform(item, s, (*keys, key), faults) for key, item, s in inner}
+    return value

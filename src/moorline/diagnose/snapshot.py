@@ -1,0 +1,120 @@
+"""What is known of a cluster at one moment, whether it was read live or from a dump."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import Any
+
+from moorline.diagnose.selectors import LabelSet, is_running
+from moorline.diagnose.slim import slim_pod, slim_service
+from moorline.engine.kinds import ENDPOINT_SLICE, EVENT, POD, SERVICE, SERVICE_OVERRIDE, STATEFUL_SET, Kind
+from moorline.engine.paths import Json, Path, dig, parse
+from moorline.sources.store import Key, Store, key_of
+
+NODE = Kind("", ("v1",), "Node", "nodes", namespaced=False)
+ENDPOINTS = Kind("", ("v1",), "Endpoints", "endpoints")
+DEPLOYMENT = Kind("apps", ("v1",), "Deployment", "deployments")
+
+SLICE_OWNER = "kubernetes.io/service-name"
+NO_BALANCERS = "node.kubernetes.io/exclude-from-external-load-balancers"
+
+
+@dataclass(frozen=True, slots=True)
+class Endpoint:
+    address: str
+    node: str
+    pod: str
+    ready: bool
+    ports: dict[str, int | None]  # by the name of the Service's port
+
+
+@dataclass(slots=True)
+class Snapshot:
+    services: dict[Key, Json] = field(default_factory=dict)
+    pods: Store = field(default_factory=Store)
+    nodes: dict[str, bool] = field(default_factory=dict)  # whether load balancers may use it
+    scaled_to_zero: dict[str, list[tuple[str, Json]]] = field(default_factory=lambda: defaultdict(list))
+    warnings: dict[Key, Json] = field(default_factory=dict)  # each Service's latest warning Event
+    unread: dict[Kind, str] = field(default_factory=dict)  # why a kind is unknown
+    _endpoints: dict[Key, list[Endpoint]] = field(default_factory=lambda: defaultdict(list))
+    _pins: dict[str, dict[Path, str]] = field(default_factory=lambda: defaultdict(dict))  # by a Service's uid
+    _label_sets: dict[str, Counter[LabelSet]] = field(default_factory=dict)
+
+    def add(self, kind: Kind, obj: Json) -> None:
+        key, labels = key_of(obj), dig(obj, "metadata", "labels") or {}
+        if kind == SERVICE:
+            self.services[key] = slim_service(obj)
+        elif kind == POD and is_running(obj):
+            self.pods.put(slim_pod(obj))
+        elif kind == ENDPOINT_SLICE and SLICE_OWNER in labels:
+            self._endpoints[key[0], labels[SLICE_OWNER]] += _in_slice(obj)
+        elif kind == ENDPOINTS:
+            self._endpoints[key] += _in_endpoints(obj)
+        elif kind == NODE:
+            self.nodes[key[1]] = NO_BALANCERS not in labels
+        elif kind in (DEPLOYMENT, STATEFUL_SET) and dig(obj, "spec", "replicas") == 0:
+            template = {"metadata": {"labels": dig(obj, "spec", "template", "metadata", "labels")}}
+            self.scaled_to_zero[key[0]].append((f"{kind.name}/{key[1]}", template))
+        elif kind == SERVICE_OVERRIDE:
+            for target in dig(obj, "status", "targets") or ():
+                with suppress(ValueError):
+                    self._pins[target.get("uid", "")] |= dict.fromkeys(map(parse, target.get("pinned", ())), key[1])
+        elif kind == EVENT and obj.get("type") == "Warning" and dig(obj, "involvedObject", "kind") == "Service":
+            about = (key[0], dig(obj, "involvedObject", "name"))
+            if (obj.get("lastTimestamp") or "") >= self.warnings.get(about, {}).get("lastTimestamp", ""):
+                self.warnings[about] = {name: obj.get(name) or "" for name in ("reason", "message", "lastTimestamp")}
+
+    def selected(self, service: Json) -> list[Json]:
+        selector = dig(service, "spec", "selector")
+        return self.pods.find(key_of(service)[0], selector) if selector else []
+
+    def endpoints(self, service: Json) -> list[Endpoint]:
+        return self._endpoints.get(key_of(service), [])
+
+    def pins(self, service: Json) -> dict[Path, str]:
+        """The paths that ServiceOverrides say they pin on it, each with the override's name."""
+        return self._pins.get(service["metadata"].get("uid"), {})
+
+    def ready_nodes(self, service: Json) -> list[str]:
+        return sorted({endpoint.node for endpoint in self.endpoints(service) if endpoint.ready and endpoint.node})
+
+    def label_sets(self, namespace: str) -> Counter[LabelSet]:
+        if namespace not in self._label_sets:
+            pods = self.pods.find(namespace, {})
+            self._label_sets[namespace] = Counter(tuple((dig(p, "metadata", "labels") or {}).items()) for p in pods)
+        return self._label_sets[namespace]
+
+
+def _numbers(body: Json) -> dict[str, int | None]:
+    return {port.get("name") or "": port.get("port") for port in body.get("ports") or ()}
+
+
+def _endpoint(address: str, entry: Json, ready: bool, numbers: dict[str, int | None]) -> Endpoint:
+    return Endpoint(address, entry.get("nodeName") or "", dig(entry, "targetRef", "name") or "", ready, numbers)
+
+
+def _in_slice(body: Json) -> Iterator[Endpoint]:
+    numbers = _numbers(body)
+    for entry in body.get("endpoints") or ():
+        # Consumers use only the first address, and take an unknown readiness as ready.
+        for address in (entry.get("addresses") or ())[:1]:
+            yield _endpoint(address, entry, dig(entry, "conditions", "ready") is not False, numbers)
+
+
+def _in_endpoints(body: Json) -> Iterator[Endpoint]:
+    for subset in body.get("subsets") or ():
+        for group, ready in (("addresses", True), ("notReadyAddresses", False)):
+            yield from (
+                _endpoint(entry.get("ip", ""), entry, ready, _numbers(subset)) for entry in subset.get(group, ())
+            )
+
+
+def moment(stamp: Any) -> float | None:
+    """A Kubernetes timestamp in seconds since the epoch, or None if it is not one."""
+    try:
+        parsed = datetime.fromisoformat(stamp)
+        return parsed.replace(tzinfo=parsed.tzinfo or UTC).timestamp()
+    except (TypeError, ValueError, OverflowError):
+        return None

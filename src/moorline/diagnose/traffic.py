@@ -1,0 +1,85 @@
+"""The way from a client to a Service's pods."""
+
+from moorline.diagnose.selectors import nearest_labels
+from moorline.diagnose.snapshot import NODE, Endpoint, Snapshot
+from moorline.engine.addresses import cluster_ips
+from moorline.engine.consequences import balancer_addresses, source_ranges
+from moorline.engine.fields import type_of
+from moorline.engine.kinds import ENDPOINT_SLICE, POD
+from moorline.engine.ownership import labelled_operators
+from moorline.engine.paths import OWNERS, Json, dig
+from moorline.engine.record import operator_keeper
+from moorline.sources.store import key_of
+
+
+def trace(service: Json, snapshot: Snapshot) -> Json:
+    """As `explain -o json` prints it. What could not be read is null, and what does not apply is left out."""
+    spec = service["spec"]
+    is_alias = type_of(spec) == "ExternalName"
+    endpoints = None if ENDPOINT_SLICE in snapshot.unread else snapshot.endpoints(service)
+    optional = {
+        "externalName": is_alias and spec.get("externalName"),
+        "clusterIPs": cluster_ips(spec),
+        "externalIPs": spec.get("externalIPs"),
+        "loadBalancerAddresses": balancer_addresses(service),
+        "sourceRanges": source_ranges(service),
+        "selector": not is_alias and _selection(service, snapshot),
+        "externalLocal": spec.get("externalTrafficPolicy") == "Local" and _external_local(service, snapshot),
+        "internalLocal": spec.get("internalTrafficPolicy") == "Local" and {"nodes": _nodes(service, snapshot)},
+    }
+    return {
+        "owners": _owners(service),
+        "type": type_of(spec),
+        "ports": [] if is_alias else [_port(port, endpoints) for port in _ports(spec, endpoints)],
+        **{key: value for key, value in optional.items() if value},
+    }
+
+
+def _owners(service: Json) -> list[str]:
+    named = [f"{owner.get('kind')}/{owner.get('name')}" for owner in dig(service, *OWNERS) or ()]
+    if not named and (keeper := operator_keeper(service)):
+        return [keeper]
+    return named or [f"the {name} operator (by its labels)" for name in labelled_operators(service)]
+
+
+def _selection(service: Json, snapshot: Snapshot) -> Json | None:
+    if not (selector := service["spec"].get("selector")):
+        return None
+    pods = None if POD in snapshot.unread else len(snapshot.selected(service))
+    near = nearest_labels(selector, snapshot.label_sets(key_of(service)[0])) if pods == 0 else []
+    return {"labels": selector, "pods": pods} | ({"nearest": near} if near else {})
+
+
+def _ports(spec: Json, endpoints: list[Endpoint] | None) -> list[Json]:
+    """A headless Service may have no ports and still give its endpoints' addresses through DNS."""
+    return spec.get("ports") or ([{}] if endpoints else [])
+
+
+def _port(port: Json, endpoints: list[Endpoint] | None) -> Json:
+    body = {key: port[key] for key in ("name", "port", "protocol", "targetPort", "nodePort") if key in port}
+    if endpoints is None:
+        return body | {"endpoints": None}
+    name = port.get("name", "")
+    serving = {(each.node, each.address): each for each in endpoints if name in each.ports or not port}
+    listed = [
+        {"address": each.address, "port": each.ports.get(name), "node": each.node, "pod": each.pod, "ready": each.ready}
+        for _, each in sorted(serving.items())
+    ]
+    return body | {"endpoints": listed}
+
+
+def _nodes(service: Json, snapshot: Snapshot) -> list[str] | None:
+    return None if ENDPOINT_SLICE in snapshot.unread else snapshot.ready_nodes(service)
+
+
+def _external_local(service: Json, snapshot: Snapshot) -> Json:
+    nodes = _nodes(service, snapshot)
+    has_address = bool(balancer_addresses(service) or service["spec"].get("externalIPs"))
+    unknown = nodes is None or NODE in snapshot.unread
+    return {
+        "healthCheckNodePort": service["spec"].get("healthCheckNodePort"),
+        "nodes": nodes,
+        "announcing": nodes if has_address else [],
+        "excluded": [node for node in nodes or () if not snapshot.nodes.get(node, True)],
+        "otherNodes": None if unknown else sorted(snapshot.nodes.keys() - set(nodes or ())),
+    }
