@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: setup demo lint test bench clean
+.PHONY: generate setup demo lint test bench clean
 
 setup: $(READY)
 
@@ -26,6 +26,9 @@ test: lint
 
 bench: $(READY)
 	$(BIN)/python -m benchmarks.cli
+
+generate: $(READY)
+	$(BIN)/python -m charts.generate
 
 clean:
 	rm -rf .venv .mypy_cache .ruff_cache .pytest_cache .hypothesis .import_linter_cache dist

@@ -1,0 +1,36 @@
+image:
+  # No image is published: build the Dockerfile, push it, and name it here.
+  repository: moorline
+  tag: ""  # the chart's appVersion
+  pullPolicy: IfNotPresent
+imagePullSecrets: []
+
+# One leads; every replica answers the webhook.
+replicas: 2
+
+# Serve, and have rights in, this namespace only.
+watchNamespace: ""
+# Take only the resources labelled moorline.dev/shard with this value.
+shard: ""
+# Let resources set externalIPs, which can capture other tenants' traffic.
+allowExternalIPs: false
+logFormat: json
+extraArgs: []
+
+webhook:
+  enabled: true
+  # While no replica answers: Fail refuses updates of pinned Services, and Ignore lets them through unpinned.
+  failurePolicy: Fail
+
+resources:
+  requests: {cpu: 50m, memory: 128Mi}
+  limits: {memory: 768Mi}
+podAnnotations: {}
+nodeSelector: {}
+tolerations: []
+affinity: {}
+priorityClassName: ""
+
+# Needs the Prometheus operator's CRDs.
+podMonitor:
+  enabled: false

@@ -1,0 +1,154 @@
+"""The CustomResourceDefinitions."""
+
+from moorline.engine.kinds import MANAGED_SERVICE, SERVICE_OVERRIDE, SERVICE_PROFILE, Kind
+from moorline.engine.paths import Json
+from moorline.sources.schemas import SPECS, record, strings, typed
+
+
+def _text(description: str) -> Json:
+    return typed("string", description)
+
+
+def _integer(description: str) -> Json:
+    return typed("integer", description)
+
+
+def _records(description: str, item: str, properties: Json) -> Json:
+    return typed("array", description, items=record(item, properties))
+
+
+_CONDITIONS = typed(
+    "array",
+    "Ready is always present. Reconciling, Stalled and the warnings are present only while true.",
+    items=record(
+        "One condition.",
+        {
+            "type": _text("What the condition is about."),
+            "status": typed("string", "Whether it holds.", enum=["True", "False", "Unknown"]),
+            "reason": _text("The cause, in one CamelCase word."),
+            "message": _text("The cause and the way out."),
+            "observedGeneration": _integer("The generation that it describes."),
+            "lastTransitionTime": typed("string", "When status last changed.", format="date-time"),
+        },
+        required=["type", "status"],
+    ),
+    **{"x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": ["type"]},
+)
+
+_SERVICE = {
+    "name": _text("The Service's name."),
+    "uid": _text("Its uid."),
+    "type": _text("Its type."),
+    "clusterIPs": strings("Its cluster IPs, claimed again if it is deleted."),
+    "addresses": strings("Its load balancer's IPs or host names."),
+    "ports": _records(
+        "Its ports. Node ports are claimed again if it is deleted.",
+        "One port.",
+        {
+            "name": _text("The port's name."),
+            "port": _integer("Its number."),
+            "protocol": _text("Its protocol."),
+            "nodePort": _integer("Its node port."),
+        },
+    ),
+    "healthCheckNodePort": _integer("Its health check node port."),
+    "awaitsPods": _text("Set from when the selector is written until it has had a ready pod."),
+}
+
+_KEPT = _SERVICE | {
+    "adopted": typed("boolean", "Something else made the Service."),
+    "mirrored": typed("boolean", "Its endpoints are copied from the followed Service."),
+    "failedReplacement": _text("A hash of the declaration whose replacement was turned back, and is not tried again."),
+}
+
+_PINNED = _SERVICE | {
+    "pinned": strings("The paths that this override holds."),
+    "record": _records(
+        "What restoring the owner's values takes.",
+        "One path.",
+        {
+            "path": _text("The path."),
+            "held": typed("array", "Values that are ours and not the owner's, newest first.", items=_text("As JSON.")),
+            "owner": _text("The owner's value, as JSON."),
+            "implied": typed("boolean", "It is not pinned, but a pinned type or policy forbids it."),
+            "resends": _integer("How many writes carried another value."),
+            "resentBy": _text("The field manager of the last of them."),
+        },
+    ),
+    "rejected": typed("boolean", "The server refused the pins, so the webhook holds only those already in effect."),
+}
+
+_SUMMARY = record(
+    "For the columns of `kubectl get`.",
+    {key: _text(f"The {key} column.") for key in ("service", "type", "address", "ports")},
+)
+
+
+def _status(name: str, entries: Json) -> Json:
+    # Until the first pass, this default tells kstatus that the resource has not been looked at.
+    observed = typed("integer", "The generation that this status describes.", format="int64")
+    properties = {"observedGeneration": observed, "conditions": _CONDITIONS, name: entries, "summary": _SUMMARY}
+    return record("What the operator last saw.", properties, default={"observedGeneration": -1})
+
+
+def _column(name: str, path: str, kind: str = "string", **extras: int) -> Json:
+    return {"name": name, "type": kind, "jsonPath": path, **extras}
+
+
+_READY = '.status.conditions[?(@.type=="Ready")]'
+_AGE = _column("Age", ".metadata.creationTimestamp", "date")
+_COLUMNS = [
+    *(_column(key.capitalize(), f".status.summary.{key}") for key in _SUMMARY["properties"]),
+    _column("Ready", f"{_READY}.status"),
+    _column("Reason", f"{_READY}.reason"),
+    _AGE,
+    _column("Message", f"{_READY}.message", priority=1),
+]
+
+
+def _crd(kind: Kind, short_name: str, description: str, status: Json | None) -> Json:
+    properties = {
+        "apiVersion": _text("The version of this schema."),
+        "kind": _text("The kind of this object."),
+        "metadata": {"type": "object"},
+        "spec": SPECS[kind],
+        **({"status": status} if status else {}),
+    }
+    version = {
+        "name": kind.versions[0],
+        "served": True,
+        "storage": True,
+        "schema": {"openAPIV3Schema": record(description, properties, required=["spec"])},
+        "additionalPrinterColumns": _COLUMNS if status else [_column("Type", ".spec.template.spec.type"), _AGE],
+        **({"subresources": {"status": {}}} if status else {}),
+    }
+    names = {"kind": kind.name, "plural": kind.plural, "singular": kind.name.lower(), "shortNames": [short_name]}
+    return {
+        "apiVersion": "apiextensions.k8s.io/v1",
+        "kind": "CustomResourceDefinition",
+        # Deleting a CRD deletes its resources, and so their Services.
+        "metadata": {"name": kind.resource, "annotations": _KEEP},
+        "spec": {
+            "group": kind.group,
+            "names": names | {"categories": ["moorline"]},
+            "scope": "Namespaced" if kind.namespaced else "Cluster",
+            "versions": [version],
+        },
+    }
+
+
+_KEEP = {
+    "helm.sh/resource-policy": "keep",
+    "argocd.argoproj.io/sync-options": "Prune=false,Delete=false",
+    "kustomize.toolkit.fluxcd.io/prune": "disabled",
+}
+
+
+def crds() -> list[Json]:
+    kept = _records("The Services that it keeps.", "One Service.", _KEPT)
+    pinned = _records("The Services that it pins fields on.", "One Service.", _PINNED)
+    return [
+        _crd(MANAGED_SERVICE, "msvc", "A Service that Moorline keeps as declared.", _status("services", kept)),
+        _crd(SERVICE_PROFILE, "svcprofile", "A layer that many Services share.", None),
+        _crd(SERVICE_OVERRIDE, "svco", "Pins fields on Services that something else owns.", _status("targets", pinned)),
+    ]

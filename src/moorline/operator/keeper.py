@@ -1,0 +1,234 @@
+"""Writing the Services that a resource asks for. Every controller that owns Services goes through here."""
+
+import json
+import logging
+import time
+from collections import OrderedDict
+from dataclasses import dataclass, replace
+
+from moorline.engine.addresses import forgo
+from moorline.engine.consequences import balancer_addresses
+from moorline.engine.errors import MoorlineError
+from moorline.engine.kinds import SERVICE, Kind
+from moorline.engine.names import stable_hash
+from moorline.engine.paths import Json, clone, dig
+from moorline.engine.plan import EXTERNAL_IPS_REFUSAL, make_plan, plan_delete
+from moorline.engine.record import RECORD_ANNOTATION, operator_keeper
+from moorline.engine.result import Plan
+from moorline.kube.client import Client
+from moorline.kube.errors import ApiError
+from moorline.kube.execute import OUTCOMES, AwaitingCleanup, Executor, NotAsDeclared, Refused, ReplacementFailed
+from moorline.kube.support import Support
+from moorline.operator.caches import View
+from moorline.operator.contests import Contests
+from moorline.operator.events import Events
+from moorline.operator.failures import OwnerChanged
+from moorline.operator.logs import data
+from moorline.operator.metrics import Metrics
+from moorline.operator.reporter import log_name
+from moorline.operator.settings import Settings
+from moorline.operator.status import Verdict
+from moorline.sources.managed import Kept, is_owned_by
+from moorline.sources.store import Key, key_of
+
+log = logging.getLogger(__name__)
+
+_DEPARTED_KEPT = 10_000
+# Refusals that can end without any change that we would see: a port is freed, a quota or a right is raised.
+_MAY_PASS = ("already allocated", "HealthCheck NodePort", "range is full", "admission webhook")
+_LONGEST_RETRY = 300.0
+_FIGHT_WAY_OUT = "stop that writer, declare its value, or list the path in spec.cede"
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    verdict: Verdict
+    service: Json | None  # as it is now
+    changed: tuple[str, ...] = ()  # the paths that this pass wrote
+    # Identifies a declaration whose replacement was tried and turned back. Store it, and pass it to `keep`.
+    failed_replacement: str | None = None
+
+
+@dataclass(slots=True)
+class _Refusal:
+    """A write that would only fail the same way again."""
+
+    attempt: tuple[str, str | None]  # the declaration, and the version of the Service that it met
+    verdict: Verdict
+    until: float
+    pause: float
+
+
+class Keeper:
+    def __init__(
+        self, client: Client, settings: Settings, events: Events, metrics: Metrics, contests: Contests
+    ) -> None:
+        self._client, self._settings, self._events, self._metrics = client, settings, events, metrics
+        self._contests, self._support = contests, Support(client)
+        self._departed: OrderedDict[Key, tuple[str, Json]] = OrderedDict()
+        self._refusals: dict[Key, _Refusal] = {}
+
+    def on_service_change(self, old: Json | None, new: Json | None) -> None:
+        if old and new is None:
+            self._refusals.pop(key_of(old), None)
+            if keeper := operator_keeper(old):
+                self._departed[key_of(old)] = keeper, old["spec"]
+                if len(self._departed) > _DEPARTED_KEPT:
+                    self._departed.popitem(last=False)
+        elif new and self._departed:
+            self._departed.pop(key_of(new), None)
+
+    async def keep(
+        self, kind: Kind, owner: Json, kept: Kept, view: View, *, earlier: Json | None = None, failed: str | None = None
+    ) -> Outcome:
+        """`earlier` is a spec whose allocations to claim again if the Service has gone. Retryable errors are raised."""
+        desired, live = kept.desired, kept.live
+        key, subject = (desired.namespace, desired.name), f"service/{desired.name}"
+        if key in self._departed and self._departed[key][0] == kept.rules.keeper:
+            earlier = self._departed[key][1]
+        rules = replace(kept.rules, allow_external_ips=self._settings.allow_external_ips, earlier=earlier)
+        if problems := await self._support.problems(desired):
+            return Outcome(Verdict("stalled", "Invalid", "; ".join(map(str, problems))), live)
+        plan = make_plan(desired, live, rules)
+        if plan.action == "refused":
+            return Outcome(_refused(plan, live), live)
+
+        declaration = stable_hash(json.dumps([desired.service, kept.rules.cede], sort_keys=True), 16)
+        is_repair = self._contests.declare(key, declaration)
+        if plan.action == "unchanged":
+            self._refusals.pop(key, None)
+            return Outcome(self._settled(key, live), live)
+        if plan.action == "replace" and plan.intent and plan.intent.leg == "leave" and failed == declaration:
+            known = self._refusals.get(key)
+            message = f"{subject}: its replacement failed and was turned back; change the declaration to try again"
+            return Outcome(
+                known.verdict if known else Verdict("stalled", "ReplacementFailed", message), live, (), failed
+            )
+        if waiting := self._reason_to_wait(key, declaration, live):
+            return Outcome(waiting, live)
+        if (live is None and earlier) or (live and _gains_owner(plan)):
+            await self.confirm_owner(kind, owner)
+
+        written: list[Json] = []
+
+        def on_write(sent: Plan, reply: Json) -> None:
+            written.append(reply)
+            view.wrote(SERVICE, reply)
+            self.announce(owner, sent)
+
+        if is_repair and live:
+            self._contests.note_repair(key)
+        try:
+            result = await Executor(self._client, None, on_write=on_write).reconcile(desired, live, rules)
+        except MoorlineError as error:
+            live = written[-1] if written else live
+            verdict = self._failed(key, declaration, live, error)
+            return Outcome(verdict, live, (), declaration if isinstance(error, ReplacementFailed) else None)
+        for warning in result.warnings:
+            self._events.emit(owner, "ServiceWarning", f"{subject}: {warning}", warning=True)
+        return Outcome(self._settled(key, result.service), result.service, tuple(c.path for c in result.plan.changes))
+
+    def _reason_to_wait(self, key: Key, declaration: str, live: Json | None) -> Verdict | None:
+        known, now = self._refusals.get(key), time.monotonic()
+        if known and known.attempt == (declaration, dig(live, "metadata", "resourceVersion")) and now < known.until:
+            return replace(known.verdict, again_in=known.until - now if known.pause else None)
+        if (hold := self._contests.hold(key)) and (fight := self._contests.verdict(key, _FIGHT_WAY_OUT)):
+            return replace(fight, again_in=hold)
+        return None
+
+    def _settled(self, key: Key, service: Json | None) -> Verdict:
+        if fight := self._contests.verdict(key, _FIGHT_WAY_OUT):
+            return fight
+        if dig(service, "spec", "type") == "LoadBalancer" and not balancer_addresses(service):
+            return Verdict("reconciling", "AwaitingAddress", f"service/{key[1]} has no load balancer address yet")
+        return Verdict("ready", "AsDeclared", f"service/{key[1]} is as declared")
+
+    def _failed(self, key: Key, declaration: str, live: Json | None, error: MoorlineError) -> Verdict:
+        message = f"service/{key[1]}: {error}"
+        if isinstance(error, AwaitingCleanup):
+            return Verdict("reconciling", "Replacing", message)
+        if isinstance(error, Refused):
+            return _refused(error.plan, live)
+        if error.retryable:
+            raise error
+        reasons: dict[type, str] = {NotAsDeclared: "ChangedByAdmission", ReplacementFailed: "ReplacementFailed"}
+        attempt, known = (declaration, dig(live, "metadata", "resourceVersion")), self._refusals.get(key)
+        pause = next_pause(error, known.pause if known and known.attempt == attempt else 0)
+        verdict = Verdict("stalled", reasons.get(type(error), "Rejected"), message, pause or None)
+        self._refusals[key] = _Refusal(attempt, verdict, time.monotonic() + (pause or float("inf")), pause)
+        return verdict
+
+    async def confirm_owner(self, kind: Kind, owner: Json) -> None:
+        """Before a write that would be harmful if the cache had missed the owner's edit or deletion."""
+        current = await self._client.get(kind, *key_of(owner))
+        facts = ("uid", "generation", "deletionTimestamp")
+        if any(dig(current, "metadata", fact) != owner["metadata"].get(fact) for fact in facts):
+            raise OwnerChanged(f"{kind.name}/{key_of(owner)[1]} has changed")
+
+    async def rehearse(self, kept: Kept, without: set[str | int]) -> None:
+        """Raises if the Service could not be written even with these addresses and node ports free."""
+        rules = replace(kept.rules, allow_external_ips=self._settings.allow_external_ips)
+        plan = make_plan(kept.desired, kept.live, rules)
+        if plan.action == "refused":
+            raise Refused(plan)
+        if plan.request and "spec" in plan.request.body:
+            body = clone(plan.request.body)
+            forgo(body["spec"], without)
+            await Executor(self._client).send(replace(plan.request, body=body), dry_run=True)
+
+    async def delete(self, owner: Json, service: Json, view: View) -> None:
+        if not dig(service, "metadata", "deletionTimestamp"):
+            plan = plan_delete(service)
+            view.deleted(SERVICE, service, await Executor(self._client).delete(plan))
+            self._departed.pop(key_of(service), None)
+            self.announce(owner, plan)
+
+    async def release(self, owner: Json, service: Json, view: View) -> None:
+        """Leave a Service as it is, and nobody's."""
+        metadata = {key: service["metadata"][key] for key in ("uid", "resourceVersion")}
+        metadata["annotations"] = {RECORD_ANNOTATION: None}
+        if is_owned_by(service, owner):
+            owners = service["metadata"]["ownerReferences"]
+            metadata["ownerReferences"] = [entry for entry in owners if entry["uid"] != owner["metadata"]["uid"]]
+        view.wrote(SERVICE, await self._client.write("PATCH", SERVICE, *key_of(service), {"metadata": metadata}))
+        self._metrics.writes.labels("release").inc()
+        self._events.emit(owner, "Released", f"service/{key_of(service)[1]} is no longer kept, and stays as it is")
+        log.info("service released", extra=data(service="/".join(key_of(service)), resource=log_name(owner)))
+
+    def announce(self, owner: Json, plan: Plan) -> None:
+        outcome = OUTCOMES.get(plan.action, "deleted")
+        self._metrics.writes.labels(plan.action).inc()
+        if plan.intent and plan.intent.leg == "leave":
+            outcome = "replacing"
+        log.info(
+            f"service {outcome}",
+            extra=data(
+                service=f"{plan.namespace}/{plan.name}",
+                resource=log_name(owner),
+                changes=plan.changes,
+                consequences=plan.consequences,
+            ),
+        )
+        details = [*map(str, plan.changes if plan.action != "create" else ()), *plan.consequences]
+        message = f"service/{plan.name} {outcome}" + (": " + "; ".join(details) if details else "")
+        self._events.emit(owner, outcome.capitalize(), message)
+
+
+def next_pause(error: MoorlineError, last_pause: float) -> float:
+    """How long until a refused write is worth sending again unchanged. 0 means never."""
+    may_pass = isinstance(error, ApiError) and (error.status != 422 or any(w in error.message for w in _MAY_PASS))
+    return min(last_pause * 2 or 1.0, _LONGEST_RETRY) if may_pass else 0.0
+
+
+def _gains_owner(plan: Plan) -> bool:
+    """The garbage collector strips the reference when a user orphans a Service; putting it back would delete it."""
+    return any(change.path.startswith("metadata.ownerReferences") and change.op == "add" for change in plan.changes)
+
+
+def _refused(plan: Plan, live: Json | None) -> Verdict:
+    message = "; ".join((f"service/{plan.name}: {plan.reason}", *plan.consequences))
+    if plan.reason == EXTERNAL_IPS_REFUSAL:
+        return Verdict("stalled", "ExternalIPsNotAllowed", message)
+    if dig(live, "metadata", "deletionTimestamp"):
+        return Verdict("reconciling", "Terminating", message)
+    return Verdict("stalled", "NeedsReplacement" if plan.changes else "Refused", message)

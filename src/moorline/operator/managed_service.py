@@ -1,0 +1,126 @@
+"""The ManagedService controller."""
+
+from dataclasses import dataclass, field
+
+from moorline.engine.addresses import allocations
+from moorline.engine.errors import MoorlineError
+from moorline.engine.kinds import MANAGED_SERVICE, STATEFUL_SET
+from moorline.engine.paths import Json, dig
+from moorline.engine.record import record_or_none
+from moorline.operator.caches import View
+from moorline.operator.context import Context
+from moorline.operator.failures import is_passing, verdict_for
+from moorline.operator.keeper import Outcome
+from moorline.operator.mirroring import mirror_endpoints
+from moorline.operator.pods import PodCheck
+from moorline.operator.status import Verdict, worst
+from moorline.operator.summary import columns, earlier_spec, summary_of
+from moorline.sources.documents import Document
+from moorline.sources.managed import Keeping, Kept, keeping_of, status_entry
+from moorline.sources.store import key_of
+
+_SUSPENDED = Verdict("paused", "Suspended", "spec.suspend is true, so the Service is left as it is")
+_NO_REPLICAS = Verdict("ready", "AsDeclared", "the StatefulSet has no replicas, so there is no Service")
+
+
+class ManagedServices:
+    kind = MANAGED_SERVICE
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+
+    async def reconcile(self, resource: Json, view: View) -> Verdict | None:
+        if resource["metadata"].get("deletionTimestamp"):
+            return None
+        entries = {entry["name"]: entry for entry in dig(resource, "status", "services") or ()}
+        run = _Pass(self._context, resource, view, PodCheck(view), entries)
+        try:
+            verdict = _SUSPENDED if dig(resource, "spec", "suspend") else await run.converge()
+        except MoorlineError as error:
+            if is_passing(error):
+                raise
+            verdict = verdict_for(error)
+        listed = list(run.entries.values())
+        fields = {"services": listed, "summary": {k: v for k, v in columns(listed).items() if v}}
+        await self._context.reporter.report(self.kind, resource, view, verdict, fields, run.pods.warnings)
+        return verdict
+
+
+@dataclass(slots=True)
+class _Pass:
+    context: Context
+    resource: Json
+    view: View
+    pods: PodCheck
+    entries: dict[str, Json]  # the status of each Service; one that has gone keeps its last
+    verdicts: list[Verdict] = field(default_factory=list)
+
+    async def converge(self) -> Verdict:
+        keeping = keeping_of(Document(self.resource), self.view)
+        in_the_way = await self._holding_wanted_numbers(keeping)
+        await self._delete(in_the_way)
+        for kept in keeping.services:
+            await self._keep(kept, keeping)
+        # An old name goes only once the new one stands.
+        if all(verdict.state != "stalled" for verdict in self.verdicts):
+            await self._delete([service for service in keeping.obsolete if service not in in_the_way])
+            for service in keeping.released:
+                await self.context.keeper.release(self.resource, service, self.view)
+            wanted = (kept.desired.name for kept in keeping.services)
+            self.entries = {name: self.entries[name] for name in wanted if name in self.entries}
+        return worst(self.verdicts, _NO_REPLICAS)
+
+    async def _keep(self, kept: Kept, keeping: Keeping) -> None:
+        name = kept.desired.name
+        before = status_entry(self.resource, name)
+        outcome = await self.context.keeper.keep(
+            MANAGED_SERVICE,
+            self.resource,
+            kept,
+            self.view,
+            earlier=earlier_spec(before),
+            failed=before.get("failedReplacement"),
+        )
+        self.verdicts.append(outcome.verdict)
+        service, record = outcome.service, record_or_none(outcome.service)
+        if service is None or record is None or record.keeper != kept.rules.keeper or record.detour:
+            return
+        self.entries[name] = entry = self._entry(service, outcome, before) | (
+            {"adopted": True} if record.adopted else {}
+        )
+        followed = keeping.followed
+        is_follower = bool(followed) and not dig(followed, "spec", "selector") and not dig(service, "spec", "selector")
+        if is_follower or before.get("mirrored"):
+            entry["mirrored"] = True
+            source = followed if is_follower and service["spec"]["type"] != "ExternalName" else None
+            if problem := await mirror_endpoints(self.context, self.resource, service, source, self.view):
+                self.verdicts.append(problem)
+            if not is_follower:
+                del entry["mirrored"]
+
+    def _entry(self, service: Json, outcome: Outcome, before: Json) -> Json:
+        selector_is_new = "spec.selector" in outcome.changed or not before
+        failed = {"failedReplacement": outcome.failed_replacement} if outcome.failed_replacement else {}
+        return summary_of(service) | failed | self.pods.mark(service, before, selector_is_new)
+
+    async def _delete(self, services: list[Json]) -> None:
+        """Only on the word of the server itself: a cache may not have heard that the replicas are back."""
+        if not (services := [s for s in services if not s["metadata"].get("deletionTimestamp")]):
+            return
+        await self.context.keeper.confirm_owner(MANAGED_SERVICE, self.resource)
+        if set_name := dig(self.resource, "spec", "perPod", "statefulSet"):
+            cached = self.view.stored(STATEFUL_SET, key_of(self.resource)[0], set_name)
+            assert cached is not None
+            await self.context.keeper.confirm_owner(STATEFUL_SET, cached)
+        for service in services:
+            await self.context.keeper.delete(self.resource, service, self.view)
+
+    async def _holding_wanted_numbers(self, keeping: Keeping) -> list[Json]:
+        """After a rename the old Service holds the pins that the new one needs. It goes if nothing else is wrong."""
+        held = {value for service in keeping.obsolete for value in allocations(service["spec"])}
+        pinned: set[str | int] = set()
+        for kept in keeping.services:
+            if held & kept.desired.pinned():
+                await self.context.keeper.rehearse(kept, without=held)
+                pinned |= kept.desired.pinned()
+        return [service for service in keeping.obsolete if pinned & allocations(service["spec"])]

@@ -1,0 +1,78 @@
+"""The work queue: an item waits in it once, and is never worked on twice at a time."""
+
+import asyncio
+from collections import deque
+from collections.abc import Callable, Hashable
+from typing import Generic, Protocol, TypeVar
+
+Item = TypeVar("Item", bound=Hashable)
+
+_FIRST_BACKOFF = 0.05
+_LONGEST_BACKOFF = 120.0
+
+
+class Timer(Protocol):
+    def cancel(self) -> None: ...
+
+
+Schedule = Callable[[float, Callable[[], None]], Timer]
+
+
+class WorkQueue(Generic[Item]):
+    def __init__(self, schedule: Schedule) -> None:
+        self._schedule = schedule
+        # An item may stand in both lines. `_waiting` says whether it still counts, and if it is urgent.
+        self._lines: dict[bool, deque[Item]] = {True: deque(), False: deque()}
+        self._waiting: dict[Item, bool] = {}
+        self._active: set[Item] = set()
+        self._timers: dict[Item, Timer] = {}
+        self._failures: dict[Item, int] = {}
+        self._sleepers: deque[asyncio.Future[None]] = deque()
+
+    def __len__(self) -> int:
+        return len(self._waiting)
+
+    def add(self, item: Item, *, urgent: bool = True) -> None:
+        """A resync is not urgent, so that a repair never waits behind one."""
+        if item in self._waiting and (self._waiting[item] or not urgent):
+            return
+        self._waiting[item] = urgent
+        if item not in self._active:
+            self._offer(item)
+
+    def _offer(self, item: Item) -> None:
+        self._lines[self._waiting[item]].append(item)
+        while self._sleepers:
+            if not (sleeper := self._sleepers.popleft()).done():
+                sleeper.set_result(None)
+                break
+
+    def take(self) -> Item | None:
+        for line in self._lines.values():
+            while line:
+                item = line.popleft()
+                if item in self._waiting and item not in self._active:
+                    del self._waiting[item]
+                    self._active.add(item)
+                    if timer := self._timers.pop(item, None):
+                        timer.cancel()
+                    return item
+        return None
+
+    async def get(self) -> Item:
+        while (item := self.take()) is None:
+            self._sleepers.append(sleeper := asyncio.get_running_loop().create_future())
+            await sleeper
+        return item
+
+    def done(self, item: Item, *, failed: bool = False, again_in: float | None = None) -> None:
+        self._active.discard(item)
+        failures = self._failures.pop(item, 0)
+        if failed:
+            self._failures[item] = failures + 1
+            backoff = min(_FIRST_BACKOFF * 2 ** min(failures, 20), _LONGEST_BACKOFF)
+            again_in = backoff if again_in is None else min(again_in, backoff)
+        if item in self._waiting:
+            self._offer(item)
+        elif again_in is not None:
+            self._timers[item] = self._schedule(again_in, lambda: self.add(item))

@@ -1,0 +1,42 @@
+"""What a status says of a Service: where it can be reached, which is also what to claim again if it goes."""
+
+from moorline.engine.addresses import cluster_ips
+from moorline.engine.consequences import balancer_addresses
+from moorline.engine.paths import Json
+
+
+def summary_of(service: Json) -> Json:
+    spec = service["spec"]
+    ports = [
+        {k: port[k] for k in ("name", "port", "protocol", "nodePort") if k in port} for port in spec.get("ports", ())
+    ]
+    summary = {
+        "name": service["metadata"]["name"],
+        "uid": service["metadata"]["uid"],
+        "type": spec["type"],
+        "clusterIPs": cluster_ips(spec),
+        "addresses": balancer_addresses(service),
+        "ports": ports,
+        "healthCheckNodePort": spec.get("healthCheckNodePort"),
+    }
+    return {key: value for key, value in summary.items() if value}
+
+
+def earlier_spec(summary: Json) -> Json | None:
+    """The allocations in a summary, shaped as a spec."""
+    return {key: summary[key] for key in ("clusterIPs", "ports", "healthCheckNodePort") if key in summary} or None
+
+
+def columns(summaries: list[Json]) -> Json:
+    """Single strings for `kubectl get`, whose columns cannot join a list."""
+    if not summaries:
+        return {}
+    first, more = summaries[0], f" +{len(summaries) - 1}" if len(summaries) > 1 else ""
+    ports = (f"{p['port']}:{p['nodePort']}" if "nodePort" in p else str(p["port"]) for p in first.get("ports", ()))
+    addresses = first.get("addresses") or first.get("clusterIPs", [])
+    return {
+        "service": first["name"] + more,
+        "type": first.get("type"),
+        "address": ",".join(addresses),
+        "ports": ",".join(ports),
+    }
