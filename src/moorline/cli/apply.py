@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Annotated
@@ -33,6 +33,7 @@ from moorline.sources.source import name_of, namespace_of
 from moorline.sources.workload import Wanted
 
 _FITS_A_SCREEN = 10
+_PRINT_SECONDS = 0.1
 _SUFFIXES = {"none": "", "client": " (dry run)", "server": " (server dry run)"}
 
 
@@ -237,21 +238,26 @@ class _Apply:
 
 
 class _InOrder:
-    """Prints lines in the input's order, each as soon as all before it are known."""
+    """Prints lines in the input's order, several at a time: a progress bar is drawn anew after each print."""
 
     def __init__(self) -> None:
         self._waiting: dict[int, str | None] = {}
         self._next = 0
+        self._timer: asyncio.TimerHandle | None = None
 
     def put(self, index: int, line: str | None) -> None:
         self._waiting[index] = line
+        self._timer = self._timer or asyncio.get_running_loop().call_later(_PRINT_SECONDS, self._print_ready)
+
+    def _print_ready(self) -> None:
+        first, self._timer = self._next, None
         while self._next in self._waiting:
-            if ready := self._waiting.pop(self._next):
-                report(ready)
             self._next += 1
+        self._print(range(first, self._next))
 
     def flush(self) -> None:
-        for _, line in sorted(self._waiting.items()):
-            if line:
-                report(line)
-        self._waiting.clear()
+        self._print(sorted(self._waiting))
+
+    def _print(self, indexes: Iterable[int]) -> None:
+        if lines := [line for index in indexes if (line := self._waiting.pop(index))]:
+            report("\n".join(lines))
