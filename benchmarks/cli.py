@@ -71,7 +71,7 @@ class Bench:
         """The measurement, and the verbs of its requests for Services."""
         command, mark = self.command(client, size, target_port), self.sandbox.mark()
         measured = measure(command)
-        events = [event for event in self.sandbox.requests(mark) if f"/{self.namespace}/" in event["requestURI"]]
+        events = [e for e in self.sandbox.requests(mark) if f"/{self.namespace}/services" in e["requestURI"]]
         return measured, Counter(e["verb"] if e["responseStatus"]["code"] < 300 else "refused" for e in events)
 
     def life_cycle(self, client: str, size: int, runs: Runs, label: str) -> None:
@@ -107,7 +107,10 @@ def collect(size: int, large: int, rounds: int, folder: Path) -> tuple[Runs, str
             measured, verbs = bench.run("moorline", 1, STEPS[-1][1])
             require(verbs == {"get": 1}, f"one Service among {large} took {dict(verbs)}")
             runs["moorline, large", "one among them, by name"].append(measured)
-        return runs, sandbox.version
+    if large:  # Shows how much of a large create's time is the server's own.
+        with Sandbox(controllers=False) as empty:
+            Bench(empty, folder).life_cycle("bare client", large, runs, "bare client, large")
+    return runs, sandbox.version
 
 
 def targets(found: dict[tuple[str, str], Measured], growth: float) -> list[Target]:
@@ -125,6 +128,7 @@ def targets(found: dict[tuple[str, str], Measured], growth: float) -> list[Targe
         small, large = found["moorline", step], found["moorline, large", step]
         listed += [
             (f"large {step}: growth in time", large.wall / small.wall, "<=", growth),
+            (f"large {step}: growth in our own CPU time", large.cpu / small.cpu, "<=", growth),
             (f"large {step}: growth in memory", large.peak_mb / small.peak_mb, "<=", growth),
             (f"large {step}: peak MB", large.peak_mb, "<=", 300),
         ]

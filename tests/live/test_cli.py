@@ -208,6 +208,22 @@ def test_a_swap_is_explained_and_loses_nothing(cluster):
     assert node_ports(cluster) == {"a": 30043, "b": 30044}
 
 
+def test_a_node_port_that_is_only_undeclared_is_not_handed_on(cluster):
+    cluster.apply(pinned("a", 30045)).ok()
+    wanted = service("a", type="NodePort"), pinned("b", 30045)
+    assert "service/b: pins 30045, which service/a keeps" in cluster.diff(*wanted).ok(2).err
+    for flags in (["--dry-run=server"], []):
+        assert "service/b" not in cluster.apply(*wanted, flags=flags).ok(2).out
+    assert node_ports(cluster) == {"a": 30045}
+
+
+def test_an_address_is_handed_on_in_one_run(cluster):
+    address = cluster.create(service("old"))["spec"]["clusterIP"]
+    alias = service("old", type="ExternalName", externalName="new.example.com")
+    cluster.apply(service("new", clusterIP=address), alias).ok()
+    assert cluster.get("new")["spec"]["clusterIP"] == address
+
+
 def test_a_replacement_ends_before_others_draw_numbers(cluster):
     cluster.apply(service(type="LoadBalancer", loadBalancerClass="example.com/old")).ok()
     wanted = service("new", type="NodePort"), service(type="LoadBalancer", loadBalancerClass="example.com/new")

@@ -165,6 +165,22 @@ def test_a_404_from_a_wrong_address_is_not_a_missing_service(access):
     assert ran.out == "" and "does not answer like a Kubernetes API server" in ran.err
 
 
+@pytest.mark.parametrize(("status", "body"), [(200, "<html>"), (200, "{}"), (404, "<html>"), (302, "")])
+def test_another_web_server_is_not_taken_for_a_cluster(access, status, body):
+    async def site(reader, writer):
+        await reader.readuntil(b"\r\n\r\n")
+        writer.write(f"HTTP/1.1 {status} -\r\nConnection: close\r\n\r\n{body}".encode())
+        writer.close()
+
+    def diff(port):
+        config = access.write(access.config(server=f"http://127.0.0.1:{port}"))
+        inputs = (as_yaml(*(service(f"s{number}") for number in range(count))) for count in (1, 20))
+        return [moorline("diff", "--kubeconfig", config, "-f", "-", stdin=text) for text in inputs]
+
+    for ran in through(site, diff):
+        assert ran.ok(2).out == "" and "the kubeconfig" in ran.err
+
+
 def test_impersonation(access):
     assert "jane may not get services" in access.apply({"token": access.token, "as": "jane"}).ok(2).err
     mark = access.cluster.sandbox.mark()

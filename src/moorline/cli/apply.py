@@ -119,10 +119,10 @@ class _Apply:
     async def write_services(self) -> None:
         services = self.situation.asked.services
         order = precedence(services, self.situation.live, self.rules)
-        if order.deadlocked:
-            warn(order.explain_deadlock(services))
+        for obstacle in order.obstacles:
+            warn(obstacle)
         # A rehearsal frees nothing, so the server would refuse a number that a real run hands over.
-        unrehearsed = order.heirs.difference(order.deadlocked) if self.dry_run == "server" else set()
+        unrehearsed = order.heirs if self.dry_run == "server" else set()
         lines = _InOrder()
         try:
             with progress("Applying", len(services)) as advance:

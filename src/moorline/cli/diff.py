@@ -69,8 +69,7 @@ async def _compare(request: Request, rules: Rules) -> _Differences:
     async with survey(request) as situation:
         asked, executor = situation.asked, Executor(situation.client)
         found = _Differences(asked.spans_namespaces())
-        if (order := precedence(asked.services, situation.live, Rules(APPLY))).deadlocked:
-            found.errors.append(order.explain_deadlock(asked.services))
+        found.errors += precedence(asked.services, situation.live, Rules(APPLY, adopt=rules.adopt)).obstacles
         for wanted in asked.services:
             live = situation.live.pop(wanted.key, None)
             found.plans.append(

@@ -71,6 +71,6 @@ class ApiError(MoorlineError):
             return f"the server refused it: {said}{way_out}"
         if "HealthCheck NodePort" in self.message:
             return f"the server refused it: spec.healthCheckNodePort: {self.message}; choose a free node port"
-        if self.status == 404 and not self.reason:
+        if self.status < 400 or (self.status == 404 and not self.reason):
             return f"the server answered {self.message}; check the server's address in the kubeconfig"
         return f"the server answered {self.status}: {self.message}"
