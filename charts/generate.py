@@ -4,16 +4,26 @@ from pathlib import Path
 
 from moorline.operator.install import rbac
 from moorline.operator.install.crds import crds
+from moorline.operator.install.manage_rbac import manage_rules
 from moorline.sources.documents import dump_yaml
+from moorline.sources.registry import SOURCES
 
 CHART = Path(__file__).with_name("moorline")
 _HEAD = "# Written by `make generate`.\n"
 
 
 def generated() -> dict[Path, str]:
+    manage = [
+        {
+            "name": source.name,
+            "namespaced": manage_rules([source.name], namespaced=True),
+            "cluster": manage_rules([source.name], namespaced=False),
+        }
+        for source in SOURCES
+    ]
     return {
         CHART / "crds/crds.yaml": _HEAD + "---\n".join(map(dump_yaml, crds())),
-        CHART / "generated/rules.yaml": _HEAD + dump_yaml({"namespaced": rbac.namespaced_rules()}),
+        CHART / "generated/rules.yaml": _HEAD + dump_yaml({"namespaced": rbac.namespaced_rules(), "manage": manage}),
     }
 
 

@@ -80,3 +80,176 @@ namespaced:
   verbs:
   - create
   - patch
+manage:
+- name: kubeblocks
+  namespaced:
+  - apiGroups:
+    - ""
+    resources:
+    - events
+    verbs:
+    - list
+  - apiGroups:
+    - apps.kubeblocks.io
+    resources:
+    - clusters
+    verbs:
+    - get
+    - list
+    - watch
+    - patch
+  - apiGroups:
+    - operations.kubeblocks.io
+    resources:
+    - opsrequests/status
+    verbs:
+    - patch
+  - apiGroups:
+    - operations.kubeblocks.io
+    resources:
+    - opsrequests
+    verbs:
+    - get
+    - list
+    - watch
+    - delete
+  - apiGroups:
+    - apps.kubeblocks.io
+    resources:
+    - opsrequests/status
+    verbs:
+    - patch
+  - apiGroups:
+    - apps.kubeblocks.io
+    resources:
+    - opsrequests
+    verbs:
+    - get
+    - list
+    - watch
+    - delete
+  - apiGroups:
+    - apps.kubeblocks.io
+    resources:
+    - components
+    verbs:
+    - get
+    - list
+    - watch
+  cluster:
+  - apiGroups:
+    - apps.kubeblocks.io
+    resources:
+    - componentdefinitions
+    verbs:
+    - get
+    - list
+    - watch
+  - apiGroups:
+    - apps.kubeblocks.io
+    resources:
+    - clusterdefinitions
+    verbs:
+    - get
+    - list
+    - watch
+- name: kong
+  namespaced:
+  - apiGroups:
+    - ""
+    resources:
+    - events
+    verbs:
+    - list
+  - apiGroups:
+    - gateway.networking.k8s.io
+    resources:
+    - gateways
+    verbs:
+    - get
+    - list
+    - watch
+  - apiGroups:
+    - gateway-operator.konghq.com
+    resources:
+    - dataplanes
+    verbs:
+    - get
+    - list
+    - watch
+    - create
+    - update
+    - delete
+  - apiGroups:
+    - gateway-operator.konghq.com
+    resources:
+    - gatewayconfigurations
+    verbs:
+    - list
+    - watch
+  cluster:
+  - apiGroups:
+    - gateway.networking.k8s.io
+    resources:
+    - gatewayclasses
+    verbs:
+    - list
+    - watch
+- name: zalando
+  namespaced:
+  - apiGroups:
+    - ""
+    resources:
+    - events
+    verbs:
+    - list
+  - apiGroups:
+    - acid.zalan.do
+    resources:
+    - postgresqls
+    verbs:
+    - get
+    - list
+    - watch
+  - apiGroups:
+    - acid.zalan.do
+    resources:
+    - operatorconfigurations
+    verbs:
+    - list
+    - watch
+  cluster: []
+- name: moco
+  namespaced:
+  - apiGroups:
+    - ""
+    resources:
+    - events
+    verbs:
+    - list
+  - apiGroups:
+    - moco.cybozu.com
+    resources:
+    - mysqlclusters
+    verbs:
+    - get
+    - list
+    - watch
+  cluster: []
+- name: strimzi
+  namespaced:
+  - apiGroups:
+    - ""
+    resources:
+    - events
+    verbs:
+    - list
+  - apiGroups:
+    - kafka.strimzi.io
+    resources:
+    - kafkaconnects
+    verbs:
+    - get
+    - list
+    - watch
+  cluster: []

@@ -32,6 +32,9 @@ spec:
         {{- with .Values.shard }}
         - --shard={{ . }}
         {{- end }}
+        {{- with .Values.manage }}
+        - --manage={{ join "," . }}
+        {{- end }}
         {{- if .Values.webhook.enabled }}
         - --webhook-service={{ .Release.Namespace }}/{{ include "moorline.name" . }}
         - --webhook-configuration={{ include "moorline.name" . }}

@@ -4,7 +4,21 @@ kind: ServiceAccount
 
 {{- $rules := .Files.Get "generated/rules.yaml" | fromYaml }}
 {{- $namespaced := $rules.namespaced }}
-{{- $cluster := list (include "moorline.rule" (list "moorline.dev" "serviceprofiles" (list "list" "watch") "") | fromJson) }}
+{{- $cluster := list }}
+{{- $systems := list }}
+{{- range $rules.manage }}
+{{- $systems = append $systems .name }}
+{{- if has .name $.Values.manage }}
+{{- $namespaced = concat $namespaced .namespaced | uniq }}
+{{- $cluster = concat $cluster .cluster }}
+{{- end }}
+{{- end }}
+{{- range .Values.manage }}
+{{- if not (has . $systems) }}
+{{- fail (printf "manage: %q is not a system that Moorline knows; use %s" . (join ", " $systems)) }}
+{{- end }}
+{{- end }}
+{{- $cluster = append $cluster (include "moorline.rule" (list "moorline.dev" "serviceprofiles" (list "list" "watch") "") | fromJson) }}
 {{- if .Values.webhook.enabled }}
 {{- $verbs := list "get" "list" "watch" "update" }}
 {{- $own := list "admissionregistration.k8s.io" "mutatingwebhookconfigurations" $verbs (include "moorline.name" .) }}

@@ -5,13 +5,13 @@ from dataclasses import replace
 from moorline.engine.desired import Desired
 from moorline.engine.fields import EXTERNAL_POLICY
 from moorline.engine.ownership import objection
-from moorline.engine.paths import OWNERS, Json, get
-from moorline.engine.plan import make_plan, plan_delete
+from moorline.engine.paths import Json, get
+from moorline.engine.plan import plan_delete
 from moorline.engine.record import operator_keeper, record_or_none
 from moorline.engine.result import Plan
 from moorline.engine.rules import Rules
 from moorline.sources.arrival import missed_on
-from moorline.sources.derived import is_upstreams
+from moorline.sources.derived import is_upstreams, operators_plan
 from moorline.sources.findings import Leftover, is_managed
 from moorline.sources.workload import Wanted
 
@@ -23,9 +23,8 @@ def comparison(wanted: Wanted, live: Json | None, rules: Rules) -> tuple[Plan, s
         return None
     unchanged = Plan("unchanged", desired.namespace, desired.name)
     if is_managed(live):
-        keeper = str(operator_keeper(live))
-        plan = make_plan(desired, live, Rules(keeper, cede=(OWNERS,)))
-        return plan if plan.differs else unchanged, keeper
+        plan = operators_plan(desired, live)
+        return plan if plan.differs else unchanged, str(operator_keeper(live))
     if not is_upstreams(live) or rules.adopt:
         return None
     missed = missed_on(desired, live)

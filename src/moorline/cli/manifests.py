@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from moorline.cli import options
-from moorline.cli.operator_options import AllowExternalIPs, Shard, dns_name
+from moorline.cli.operator_options import AllowExternalIPs, Manage, Shard, dns_name
 from moorline.engine.errors import MoorlineError
 from moorline.engine.shapes import dns_label
 from moorline.operator.install.bundle import DEFAULT_IMAGE, Installation, bundle, namespace_of
@@ -27,12 +27,15 @@ def manifests(
     ] = None,
     shard: Shard = None,
     allow_external_ips: AllowExternalIPs = False,
+    manage: Manage = None,
     webhook: Annotated[bool, typer.Option(help="Include the webhook that holds a ServiceOverride's pins.")] = True,
 ) -> None:
     """Print the CRDs, RBAC and Deployment that install the operator. Contacts no cluster."""
     if crds_only and no_crds:
         raise MoorlineError("--crds-only and --no-crds exclude each other; drop one")
-    install = Installation(namespace or "moorline-system", image, watch_namespace, shard, allow_external_ips, webhook)
+    install = Installation(
+        namespace or "moorline-system", image, watch_namespace, shard, allow_external_ips, webhook, tuple(manage or ())
+    )
     if fault := dns_label(install.name):
         raise MoorlineError(f"--watch-namespace and --shard make the installation's name, and {fault}")
     objects = (

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 import typer
 
 from moorline.cli import options
-from moorline.cli.operator_options import AllowExternalIPs, Shard, dns_name
+from moorline.cli.operator_options import AllowExternalIPs, Manage, Shard, dns_name
 from moorline.engine.errors import MoorlineError
 from moorline.engine.shapes import dns_label
 from moorline.operator.settings import HTTP_PORT, Settings, WebhookSettings
@@ -35,6 +35,7 @@ def operator(
     ] = None,
     shard: Shard = None,
     allow_external_ips: AllowExternalIPs = False,
+    manage: Manage = None,
     webhook_url: Annotated[
         str | None, typer.Option(metavar="URL", help="Serve the webhook from outside a cluster, at https://HOST:PORT.")
     ] = None,
@@ -90,6 +91,7 @@ def operator(
         namespace=namespace,
         shard=shard,
         allow_external_ips=allow_external_ips,
+        manage=tuple(manage or ()),
         resync=resync,
         watch_seconds=round(watch_timeout),
         lease_namespace=lease_namespace,

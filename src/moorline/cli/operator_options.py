@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from moorline.engine.shapes import dns_label
+from moorline.sources.registry import SOURCES
 
 
 def dns_name(name: str | None) -> str | None:
@@ -13,6 +14,24 @@ def dns_name(name: str | None) -> str | None:
     return name
 
 
+_SYSTEMS = [source.name for source in SOURCES]
+
+
+def systems(given: list[str] | None) -> list[str]:
+    names = {name.strip() for text in given or () for name in text.split(",")} - {""}
+    if unknown := sorted(names.difference(_SYSTEMS)):
+        raise typer.BadParameter(f"{unknown[0]!r} is not a system that Moorline knows; use {','.join(_SYSTEMS)}")
+    return [name for name in _SYSTEMS if name in names]
+
+
+Manage = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="SYSTEMS",
+        callback=systems,
+        help=f"Keep these systems' Services, where their own operator does not run: {', '.join(_SYSTEMS)}.",
+    ),
+]
 Shard = Annotated[
     str | None,
     typer.Option(metavar="NAME", callback=dns_name, help="Take only the resources labelled moorline.dev/shard=NAME."),

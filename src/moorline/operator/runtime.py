@@ -23,6 +23,7 @@ from moorline.operator.events import Events
 from moorline.operator.failures import NotLeading, is_passing
 from moorline.operator.keeper import Keeper
 from moorline.operator.logs import data
+from moorline.operator.manage import managing_controllers
 from moorline.operator.managed_service import ManagedServices
 from moorline.operator.metrics import Metrics
 from moorline.operator.probes import listen, probe_app
@@ -64,7 +65,7 @@ class Operator:
 
     def _make_controllers(self) -> list[Controller]:
         controllers: list[Controller] = [ManagedServices(self._context)]
-        return controllers
+        return [*controllers, *managing_controllers(self._context)]
 
     async def run(self) -> None:
         """Until SIGTERM or SIGINT."""

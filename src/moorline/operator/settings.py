@@ -23,6 +23,7 @@ class Settings:
     namespace: str | None = None
     shard: str | None = None
     allow_external_ips: bool = False
+    manage: tuple[str, ...] = ()  # the names of sources
     resync: float = 600
     watch_seconds: int = 30
     lease_namespace: str | None = None

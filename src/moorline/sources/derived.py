@@ -8,8 +8,11 @@ from moorline.engine.desired import Desired
 from moorline.engine.errors import InvalidInput, Problem
 from moorline.engine.layer import Layer
 from moorline.engine.ownership import owner_signs
-from moorline.engine.paths import Json
-from moorline.engine.record import record_or_none
+from moorline.engine.paths import OWNERS, Json
+from moorline.engine.plan import make_plan
+from moorline.engine.record import operator_keeper, record_or_none
+from moorline.engine.result import Plan
+from moorline.engine.rules import Rules
 from moorline.sources.documents import Document
 from moorline.sources.source import Declaration, Lookup, Removal, Source, namespace_of, problem_at
 
@@ -49,3 +52,8 @@ def desired_of(root: Document, layers: Sequence[Layer]) -> Desired:
 def is_upstreams(service: Json | None) -> bool:
     """Whether another operator made it, and Moorline has not been told to take it over."""
     return service is not None and record_or_none(service) is None and bool(owner_signs(service))
+
+
+def operators_plan(desired: Desired, live: Json) -> Plan:
+    """What `--manage` has yet to do to a Service that it keeps. The owner reference is its own affair."""
+    return make_plan(desired, live, Rules(str(operator_keeper(live)), cede=(OWNERS,)))

@@ -1,5 +1,6 @@
 """The sources for other operators' resources. A new one is a module and an entry here."""
 
+from collections.abc import Collection
 from importlib import import_module
 
 from moorline.sources.source import Source
@@ -13,3 +14,7 @@ _MODULES = (
 )
 
 SOURCES: tuple[Source, ...] = tuple(import_module(f"moorline.sources.{name}").SOURCE for name in _MODULES)
+
+
+def named(names: Collection[str]) -> list[Source]:
+    return [source for source in SOURCES if source.name in names]

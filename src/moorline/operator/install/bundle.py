@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from moorline.engine.kinds import WEBHOOK_CONFIGURATION
 from moorline.engine.paths import Json
 from moorline.operator.install import rbac
+from moorline.operator.install.manage_rbac import manage_rules
 from moorline.operator.settings import HTTP_PORT, WEBHOOK_PORT, lease_name
 from moorline.version import VERSION
 
@@ -21,6 +22,7 @@ class Installation:
     shard: str | None = None
     allow_external_ips: bool = False
     webhook: bool = True
+    manage: tuple[str, ...] = ()
 
     @property
     def name(self) -> str:
@@ -47,12 +49,13 @@ def namespace_of(install: Installation) -> Json:
 def bundle(install: Installation) -> list[Json]:
     """In the order to apply them. The webhook's configuration is first, so that a delete removes it first."""
     here = install.namespace
-    everywhere = [] if install.watch_namespace else rbac.namespaced_rules()
+    served = rbac.namespaced_rules() + manage_rules(install.manage, namespaced=True)
+    everywhere = ([] if install.watch_namespace else served) + manage_rules(install.manage, namespaced=False)
     objects = [
         install.make("v1", "ServiceAccount", here),
         *_grant(install, None, "", everywhere + rbac.cluster_rules(install.name if install.webhook else None)),
         *_grant(install, here, "-lease", rbac.lease_rules(lease_name(install.watch_namespace, install.shard))),
-        *(_grant(install, install.watch_namespace, "", rbac.namespaced_rules()) if install.watch_namespace else ()),
+        *(_grant(install, install.watch_namespace, "", served) if install.watch_namespace else ()),
         install.make("apps/v1", "Deployment", here, spec=_deployment(install)),
         install.make(
             "policy/v1",
@@ -84,6 +87,7 @@ def _arguments(install: Installation) -> list[str]:
         "lease-namespace": install.namespace,
         "namespace": install.watch_namespace,
         "shard": install.shard,
+        "manage": ",".join(install.manage),
         "webhook-service": install.webhook and f"{install.namespace}/{install.name}",
         "webhook-configuration": install.webhook and install.name,
     }
