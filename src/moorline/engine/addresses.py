@@ -40,6 +40,7 @@ def settle_addresses(spec: Json, live: Json, declared: Mapping[Path, Any], dropp
     headless = wanted == [HEADLESS] or (not wanted and held == [HEADLESS] and stays_headless)
 
     by_family = {family_of(address): address for address in held if address != HEADLESS}
+    live_families = live.get("ipFamilies") or list(by_family)
     asked = list(declared.get(FAMILIES, ()))
     for address in wanted if not headless else ():
         family = family_of(address)
@@ -48,7 +49,7 @@ def settle_addresses(spec: Json, live: Json, declared: Mapping[Path, Any], dropp
         if current != address and (current is None or as_address(current) != as_address(address)):
             by_family[family] = address
     asked = list(dict.fromkeys(asked))
-    families = list(dict.fromkeys([*asked, *live.get("ipFamilies", ())]))
+    families = list(dict.fromkeys([*asked, *live_families]))
     if spec.get("ipFamilyPolicy") == "SingleStack":
         families = families[: max(len(asked), 1)]
 

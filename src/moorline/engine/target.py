@@ -72,6 +72,13 @@ class Target:
     pending: list[Path] = field(default_factory=list)
     refusal: str | None = None
 
+    def release_pending(self) -> None:
+        while self.pending:
+            path = self.pending.pop()
+            put(self.service, path, None)
+            del self.declared[path]
+            self.dropped.add(path)
+
 
 def lay_over(desired: Desired, live: Json, record: Record, cede: Sequence[Path] = ()) -> Target:
     target = Target(writable_copy(live))

@@ -70,6 +70,8 @@ class Update:
             self.origin = detour.before_departure(self.live, self.note)
         target = lay_over(self.desired, self.origin, self.record, self.rules.cede)
         service = target.service
+        if target.pending and (self.note or detour.immutable_changes(self.origin, service)):
+            target.release_pending()  # a detour itself waits for the cloud
         if reason := (
             target.refusal
             or self._fit_older_server(service)
@@ -84,7 +86,7 @@ class Update:
             narrowed = self._plan_for(replace(target, service=writable_copy(service | {"spec": spec})))
             if narrowed.intent:
                 fallback = replace(narrowed, fallback=fallback, warnings=(*narrowed.warnings, _NARROWED))
-        if fallback and len(service["spec"]["ipFamilies"]) > 1:
+        if fallback and is_bare_headless(self.origin["spec"]) and len(service["spec"]["ipFamilies"]) > 1:
             self.warnings.append(_MAY_NARROW)
         first = self._plan_for(target)
         return replace(first, fallback=fallback) if fallback and first.intent else first
@@ -131,8 +133,16 @@ class Update:
         return None
 
     def _single_stack_variants(self, spec: Json) -> list[Json]:
-        """Only a bare headless Service may have families that the cluster lacks."""
-        if not is_bare_headless(self.origin["spec"]) or is_bare_headless(spec):
+        """A bare headless Service may have families that the cluster lacks.
+
+        Under PreferDualStack it keeps them when it gains a selector, until one of its address fields changes.
+        """
+        old = self.origin["spec"]
+        if old.get("clusterIP") != HEADLESS or is_bare_headless(spec):
+            return []
+        if not is_bare_headless(old) and all(
+            old.get(p[1]) == spec.get(p[1]) for p in (CLUSTER_IP, FAMILIES, FAMILY_POLICY)
+        ):
             return []
         if covers(self.rules.cede, FAMILY_POLICY) or covers(self.rules.cede, FAMILIES):
             return []

@@ -153,7 +153,7 @@ class _Run:
                 await self._recover(plan, error)
 
     def _result(self, last: Plan) -> Result:
-        plan = last if self.begun is None or self.begun is last else replace(self.begun, pending=last.pending)
+        plan = self.begun or last
         if self.rules.forgo:
             lost = f"could not get back {in_words(self.rules.forgo)}, which something else took meanwhile"
             if plan.action == "replace":
