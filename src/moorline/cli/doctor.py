@@ -18,7 +18,7 @@ from moorline.cli.scope import check_scope, chosen_namespace, scope_words
 from moorline.diagnose import settings
 from moorline.diagnose.checks import Report, examine
 from moorline.diagnose.dump import read_dump
-from moorline.diagnose.findings import SEVERITIES, Finding
+from moorline.diagnose.findings import Finding
 from moorline.diagnose.snapshot import Snapshot
 from moorline.engine.errors import InvalidInput, MoorlineError
 from moorline.engine.kinds import SERVICE
@@ -32,7 +32,6 @@ from moorline.sources.registry import SOURCES
 from moorline.sources.source import Source
 
 _STYLES = {"error": "red", "warning": "yellow", "info": "cyan"}
-_NOUNS = {"error": "error", "warning": "warning", "info": "note"}
 
 
 def doctor(
@@ -49,7 +48,8 @@ def doctor(
             "--grace-period",
             parser=options.seconds,
             metavar="DURATION",
-            help="How many seconds, or minutes as in 5m, an address, a deletion or a new resource may take.",
+            show_default="5m",
+            help="How long an address, a deletion or a new resource may take.",
         ),
     ] = 300,
     output: options.Output = options.TextOrJson.text,
@@ -144,8 +144,9 @@ def _lines(report: Report, where: str, colour: bool) -> Iterator[str]:
         codes.setdefault(reason, []).append(code)
     for reason, theirs in codes.items():
         yield from styled(wrapped(f"{', '.join(theirs)}: {reason}", "skipped  "), "yellow", colour)
-    totals = Counter(finding.severity for finding in report.findings)
-    found = ", ".join(count(totals[level], _NOUNS[level]) for level in SEVERITIES if totals[level]) or "no problems"
+    totals = Counter[str](finding.severity for finding in report.findings)
+    found = ", ".join(count(totals[level], level) for level in ("error", "warning") if totals[level]) or "no problems"
+    found += f", {totals['info']:,} for information" if totals["info"] else ""
     partly = ", but some checks were skipped" if report.skipped else ""
     yield from styled(wrapped(f"{count(report.services, 'Service')} {where}: {found}{partly}."), "bold", colour)
 

@@ -1,10 +1,10 @@
 """Finding, in an audit log, the writes to Services that failed or changed nothing. Memory does not grow with it."""
 
 import json
+import re
 from collections import Counter, OrderedDict
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
-from urllib.parse import parse_qs, urlsplit
 
 from moorline.diagnose.snapshot import moment
 from moorline.engine.paths import Json, dig
@@ -15,6 +15,7 @@ WASTED_FROM = 3
 SUSPECT_FROM = 10
 
 _WRITES = frozenset({"create", "update", "patch", "delete"})
+_DRY_RUN = re.compile(r"[?&]dryRun=All")
 _MOST_KEPT = 20_000
 _LONGEST_TEXT = 300
 _EXAMPLES = 5
@@ -88,10 +89,10 @@ class AuditTally:
             return
         try:
             # Log shippers put a time or a host before the event.
-            body = json.loads(line[line.index("{") :]) if line else None
-            for event in body["items"] if dig(body, "kind") == "EventList" else (body,):  # type: ignore[index]
+            body: Any = json.loads(line[line.index("{") :]) if line else None
+            for event in body["items"] if dig(body, "kind") == "EventList" else (body,):
                 self._take(event)
-        except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
+        except (ValueError, TypeError, KeyError, AttributeError, OverflowError, RecursionError):
             self.unreadable += 1
             if len(self.unreadable_at) < _EXAMPLES:
                 self.unreadable_at.append(f"{source}:{number}")
@@ -112,8 +113,7 @@ class AuditTally:
     def _take(self, event: Any) -> None:
         verb, stage, target = _text(event["verb"]), _text(event["stage"]), event.get("objectRef") or {}
         if verb in _WRITES and stage in ("ResponseComplete", "Panic") and self._is_service(target):
-            query = parse_qs(urlsplit(event.get("requestURI", "")).query)
-            if "dryRun" not in query and not dig(event, "requestObject", "dryRun"):
+            if not _DRY_RUN.search(event.get("requestURI", "")) and not dig(event, "requestObject", "dryRun"):
                 self._count(event, verb, target)
         self.events += 1
 
@@ -127,9 +127,10 @@ class AuditTally:
         )
 
     def _count(self, event: Json, verb: str, target: Json) -> None:
-        code, level = event["responseStatus"]["code"], event["level"]
+        # Log pipelines turn 422 into "422" or 422.0.
+        code, level = int(event["responseStatus"]["code"]), event["level"]
         started = moment(event.get("requestReceivedTimestamp"))
-        if started is None or type(code) is not int or not 100 <= code < 600 or level not in LEVELS:
+        if started is None or not 100 <= code < 600 or level not in LEVELS:
             raise ValueError(event)
         name = target.get("name") or dig(event, "responseStatus", "details", "name")
         user = dig(event, "impersonatedUser", "username") or dig(event, "user", "username")
@@ -144,21 +145,20 @@ class AuditTally:
             tally.failed += 1
             tally.wasted.add(started)
             tally.message = message or tally.message
-        elif verb in ("update", "patch", "create"):
-            self._judge(event, pair, tally, started)
+        elif verb != "delete":
+            self._judge(event, pair, tally, started, is_new=code == 201)
         else:
             self._last.pop(pair[:2], None)
 
-    def _judge(self, event: Json, pair: Pair, tally: Tally, started: float) -> None:
+    def _judge(self, event: Json, pair: Pair, tally: Tally, started: float, *, is_new: bool) -> None:
         """Whether a write that succeeded changed anything, from as much as the level shows."""
         sent = event.get("requestObject")
         sent_version = str(dig(sent, "metadata", "resourceVersion") or event["objectRef"].get("resourceVersion") or "")
         version = str(dig(event, "responseObject", "metadata", "resourceVersion") or "")
         body = None if sent is None else hash(json.dumps([event["requestURI"], sent], sort_keys=True))
         last = self._last.pop(pair[:2], None)
-        is_new = event["responseStatus"]["code"] == 201
-        # Requests that overlap are logged in any order, so only one that had ended is evidence.
-        if last and (is_new or last.ended > started):
+        # Requests that overlap are logged in any order, which could put the blame on the wrong client.
+        if last and (is_new or last.started == started or (last.ended > started and last.pair != pair)):
             last = None
         if version:
             is_idle = version == sent_version or (last is not None and version == last.version)

@@ -5,13 +5,12 @@ from collections.abc import Iterator
 
 from moorline.diagnose.case import Case, Verdict
 from moorline.diagnose.findings import Fix, setting
-from moorline.diagnose.selectors import is_ready, nearest_labels
+from moorline.diagnose.selectors import is_ready
 from moorline.diagnose.wording import counted, some
 from moorline.engine import ports
 from moorline.engine.fields import EXTERNAL_POLICY
 from moorline.engine.paths import Json, dig
 from moorline.engine.selectors import has_labels, selector_text
-from moorline.engine.shapes import nearest
 
 # The API server fills this one's endpoints itself, or is told not to.
 _API_SERVICE = ("default", "kubernetes")
@@ -26,11 +25,11 @@ def selector_matches_no_pod(case: Case) -> Iterator[Verdict]:
     if reason := _why_none_is_expected(case):
         yield Verdict("info", message, [reason], Fix("Nothing, if that is meant."))
         return
-    label_sets = case.snapshot.label_sets(case.namespace)
-    if near := nearest_labels(case.selector, label_sets):
+    index = case.snapshot.labels(case.namespace)
+    if near := index.nearest(case.selector):
         evidence = [f"nearest labels: {labels}" for labels in near]
-    elif label_sets:
-        evidence = [f"the namespace has {counted(label_sets.total(), 'pod')}, none with similar labels"]
+    elif index.pods:
+        evidence = [f"the namespace has {counted(index.pods, 'pod')}, none with similar labels"]
     else:
         evidence = ["the namespace has no running pods"]
     advice = "Correct the selector or the pods' labels, or start the pods. A selector sees only its own namespace."
@@ -95,8 +94,7 @@ def target_port_not_found(case: Case) -> Iterator[Verdict]:
         fix = Fix(
             f"Name a {protocol} container port {wanted}, or set targetPort to a name or number that the pods have."
         )
-        # Any other port could be the wrong one to expose, so only a likely typo gets a fix that is ready to apply.
-        if (meant := nearest(wanted, names)) and "port" in port:
+        if (meant := _mistyped(wanted, names)) and "port" in port:
             edit = {key: port[key] for key in ("name", "port", "protocol") if key in port} | {"targetPort": meant}
             fix = setting(case.service, f"Set targetPort to {meant}.", f"port-{port['port']}", {"ports": [edit]})
         yield Verdict(
@@ -105,6 +103,12 @@ def target_port_not_found(case: Case) -> Iterator[Verdict]:
             [f"the pods' ports: {some(listed, 8)}" if listed else "the pods declare no ports"],
             fix,
         )
+
+
+def _mistyped(wanted: str, names: list[str]) -> str | None:
+    """A swapped or doubled letter, or a hyphen. One more letter can be another protocol: https, mysqlx."""
+    alike = [name for name in names if {*name, "-"} == {*wanted, "-"}]
+    return alike[0] if len(alike) == 1 else None
 
 
 def no_endpoints(case: Case) -> Iterator[Verdict]:

@@ -10,7 +10,7 @@ from moorline.engine.fields import FIELDS, PORT_FIELDS
 from moorline.engine.kinds import ENDPOINT_SLICE, EVENT, POD, SERVICE, SERVICE_OVERRIDE, STATEFUL_SET, Kind
 from moorline.engine.layer import Keys
 from moorline.engine.paths import Json, dig
-from moorline.engine.shapes import Check, boolean, integer, show, text
+from moorline.engine.shapes import Check, boolean, dns_label, integer, nearest, show, text
 from moorline.sources.catalog import Catalog, Question
 from moorline.sources.documents import Document
 from moorline.sources.source import name_of, namespace_of, problem_at
@@ -26,7 +26,8 @@ def _texts(*names: str) -> dict[str, Check]:
 
 # A shape is a check, a list of one shape, or a map of shapes in which "*" stands for every other key.
 _NUMBER = integer(0, 2**31)
-_METADATA = _texts("name", "namespace", "uid") | {
+_METADATA = _texts("name", "uid") | {
+    "namespace": dns_label,
     "labels": {"*": text},
     "annotations": {"*": text},
     "finalizers": [text],
@@ -47,6 +48,7 @@ _SERVICE_SPEC |= {
 }
 _SHAPES: dict[Kind, Json] = {
     SERVICE: {
+        "metadata": _METADATA | {"name": dns_label},
         "spec": _SERVICE_SPEC,
         "status": {"loadBalancer": {"ingress": [_texts("ip", "hostname")]}, "conditions": _CONDITIONS},
     },
@@ -72,9 +74,7 @@ def read_dump(
     found: dict[Kind, dict[tuple[str, str], Document]] = {kind: {} for kind in kinds}
     problems: list[Problem] = []
     for document in documents:
-        if not (document.body.get("kind") and document.body.get("apiVersion")):
-            problems.append(problem_at(document, (), "has no kind or apiVersion; give whole objects, as kubectl does"))
-        elif kind := next((kind for kind in kinds if kind.describes(document.body)), None):
+        if kind := next((kind for kind in kinds if kind.describes(document.body)), None):
             faults: list[tuple[Keys, str]] = []
             body = _conform(document.body, {"metadata": _METADATA, **_SHAPES.get(kind, {})}, (), faults)
             if not faults and not dig(body, "metadata", "name"):
@@ -87,9 +87,20 @@ def read_dump(
                     body["metadata"]["resourceVersion"] = "0"
                 clean = replace(document, body=body)
                 found[kind][namespace_of(clean), name_of(clean)] = clean
+        elif fault := _kind_fault(document.body):
+            problems.append(problem_at(document, ("kind",), fault))
     if problems:
         raise InvalidInput(problems)
     return _snapshot(found), _catalog(found, operator_kinds)
+
+
+def _kind_fault(body: Json) -> str | None:
+    """Other kinds are passed over, and a Service with a damaged one must not be."""
+    name, version = body.get("kind"), body.get("apiVersion")
+    if not (isinstance(name, str) and name.isascii() and name.isalnum() and version):
+        return "needs a valid kind and apiVersion; give whole objects, as kubectl does"
+    meant = nearest(name, [kind.name for kind in _SHAPES if kind.api_version() == version])
+    return meant and f"is not a kind of {version}; did you mean {meant}?"
 
 
 def _snapshot(found: dict[Kind, dict[tuple[str, str], Document]]) -> Snapshot:

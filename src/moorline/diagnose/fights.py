@@ -18,6 +18,8 @@ __all__ = ["Fight", "FightDetector"]
 
 # An edit, its rollback and the edit again are two returns to an earlier value.
 _REPEATS = 3
+# One manager going back and forth is more often someone trying things out than two clients of one name.
+_REPEATS_ALONE = 5
 # Leaves room for an operator that resyncs every hour.
 _LONGEST_GAP = 75 * 60.0
 _SHORTEST_QUIET = 20.0
@@ -39,6 +41,7 @@ class _Track:
     managers: list[str | None] = field(default_factory=list)
     steps: int = 0
     repeats: int = 0
+    needed: int = _REPEATS
     reported: frozenset[str] | None = None
 
     def add(self, value: int, manager: str | None, now: float) -> None:
@@ -51,7 +54,7 @@ class _Track:
 
     @property
     def is_repeating(self) -> bool:
-        return self.repeats >= _REPEATS
+        return self.repeats >= self.needed
 
     @property
     def period(self) -> float:
@@ -131,6 +134,7 @@ class FightDetector:
         track = track or self._start(key, _FLIPS, change.path, before)
         track.repeats += after in track.values
         track.add(after, changed.manager, now)
+        track.needed = _REPEATS_ALONE if changed.manager and set(track.managers) == {changed.manager} else _REPEATS
         return _fight(key, change.path, track) if track.is_news() else None
 
     def _moved(self, key: Key, old: Json, new: Json, manager: str | None, now: float) -> Iterator[MovingPort]:

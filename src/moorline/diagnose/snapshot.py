@@ -1,13 +1,14 @@
 """What is known of a cluster at one moment, whether it was read live or from a dump."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any
 
-from moorline.diagnose.selectors import LabelSet, is_running
+from moorline.diagnose.nearest import LabelIndex
+from moorline.diagnose.selectors import is_running
 from moorline.diagnose.slim import slim_pod, slim_service
 from moorline.engine.kinds import ENDPOINT_SLICE, EVENT, POD, SERVICE, SERVICE_OVERRIDE, STATEFUL_SET, Kind
 from moorline.engine.paths import Json, Path, dig, parse
@@ -40,7 +41,7 @@ class Snapshot:
     unread: dict[Kind, str] = field(default_factory=dict)  # why a kind is unknown
     _endpoints: dict[Key, list[Endpoint]] = field(default_factory=lambda: defaultdict(list))
     _pins: dict[str, dict[Path, str]] = field(default_factory=lambda: defaultdict(dict))  # by a Service's uid
-    _label_sets: dict[str, Counter[LabelSet]] = field(default_factory=dict)
+    _labels: dict[str, LabelIndex] = field(default_factory=dict)
 
     def add(self, kind: Kind, obj: Json) -> None:
         key, labels = key_of(obj), dig(obj, "metadata", "labels") or {}
@@ -80,11 +81,12 @@ class Snapshot:
     def ready_nodes(self, service: Json) -> list[str]:
         return sorted({endpoint.node for endpoint in self.endpoints(service) if endpoint.ready and endpoint.node})
 
-    def label_sets(self, namespace: str) -> Counter[LabelSet]:
-        if namespace not in self._label_sets:
+    def labels(self, namespace: str) -> LabelIndex:
+        """For use once all pods are added."""
+        if namespace not in self._labels:
             pods = self.pods.find(namespace, {})
-            self._label_sets[namespace] = Counter(tuple((dig(p, "metadata", "labels") or {}).items()) for p in pods)
-        return self._label_sets[namespace]
+            self._labels[namespace] = LabelIndex(dig(pod, "metadata", "labels") or {} for pod in pods)
+        return self._labels[namespace]
 
 
 def _numbers(body: Json) -> dict[str, int | None]:

@@ -1,6 +1,5 @@
 """The way from a client to a Service's pods."""
 
-from moorline.diagnose.selectors import nearest_labels
 from moorline.diagnose.snapshot import NODE, Endpoint, Snapshot
 from moorline.engine.addresses import cluster_ips
 from moorline.engine.consequences import balancer_addresses, source_ranges
@@ -46,7 +45,7 @@ def _selection(service: Json, snapshot: Snapshot) -> Json | None:
     if not (selector := service["spec"].get("selector")):
         return None
     pods = None if POD in snapshot.unread else len(snapshot.selected(service))
-    near = nearest_labels(selector, snapshot.label_sets(key_of(service)[0])) if pods == 0 else []
+    near = snapshot.labels(key_of(service)[0]).nearest(selector) if pods == 0 else []
     return {"labels": selector, "pods": pods} | ({"nearest": near} if near else {})
 
 
