@@ -112,9 +112,9 @@ class AuditTally:
 
     def _take(self, event: Any) -> None:
         verb, stage, target = _text(event["verb"]), _text(event["stage"]), event.get("objectRef") or {}
-        if verb in _WRITES and stage in ("ResponseComplete", "Panic") and self._is_service(target):
-            if not _DRY_RUN.search(event.get("requestURI", "")) and not dig(event, "requestObject", "dryRun"):
-                self._count(event, verb, target)
+        is_write = verb in _WRITES and stage in ("ResponseComplete", "Panic")
+        if is_write and self._is_service(target) and not _is_dry_run(event):
+            self._count(event, verb, target)
         self.events += 1
 
     def _is_service(self, target: Json) -> bool:
@@ -193,6 +193,11 @@ class AuditTally:
         ranked = sorted(self._tallies, key=lambda pair: (self._tallies[pair].wasted.count, self._tallies[pair].writes))
         for pair in ranked[: _MOST_KEPT // 2]:
             self.forgotten += self._tallies.pop(pair).writes
+
+
+def _is_dry_run(event: Json) -> bool:
+    """A delete says so in its body."""
+    return bool(_DRY_RUN.search(event.get("requestURI", "")) or dig(event, "requestObject", "dryRun"))
 
 
 def _text(value: Any) -> str:
