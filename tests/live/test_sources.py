@@ -155,6 +155,8 @@ def test_an_expose_request_succeeds_only_once_the_service_matches(place):
     place.give_address("cache-proxy-internet")
     assert place.phase(first, "Succeed")["progress"] == "1/1"
 
+    assert "kubectl apply of that Cluster would delete the Service" in place.diff(cluster, first).ok().err
+
     second = request_like(first, "second", {"name": "internet"}, annotations={EXTERNAL: "Local"})
     place.store(second)
     place.phase(second, "Succeed")
@@ -230,6 +232,23 @@ def test_the_operator_repairs_renames_and_removes(place):
     [carried] = place.list("dataplanes", plane["apiVersion"])
     place.change(carried, {"spec": {"network": {"services": {"ingress": {"externalTrafficPolicy": "Local"}}}}})
     eventually(lambda: at(place.read(carried), "spec.network.services.ingress.externalTrafficPolicy") == "Cluster")
+    place.change(given["Gateway"], {"spec": {"gatewayClassName": "other"}})
+    place.warning("GatewayClassNotFound")
+    assert len(names(place)) == 2
+    place.store(
+        given["GatewayClass"] | {"metadata": {"name": "other"}, "spec": {"controllerName": "example.com/other"}}
+    )
+    eventually(lambda: not place.list() and not place.list("dataplanes", plane["apiVersion"]))
+
+
+def test_a_paused_resource_is_left_alone(place):
+    connect = place.given("strimzi")["KafkaConnect"]
+    paused = connect | {"metadata": {"name": "paused", "annotations": {"strimzi.io/pause-reconciliation": "true"}}}
+    place.store(paused, connect)
+    eventually(lambda: names(place) == ["events-connect", "events-connect-api"])
+    place.change(paused, {"metadata": {"annotations": None}})
+    eventually(lambda: len(names(place)) == 4)
+    assert place.get("paused-connect-api")["metadata"]["ownerReferences"][0]["name"] == "paused"
 
 
 def test_the_operator_writes_nothing_beside_upstreams_services(place):

@@ -94,7 +94,12 @@ def _in_live_order(path: Path, wanted: Any, actual: Any) -> Any:
 
 def _in_ports(desired: Desired, live: Json) -> Iterator[tuple[Path, Any, Any, str]]:
     wanted, actual = [plain(port) for port in desired.ports], live["spec"].get("ports") or []
-    for port, values, index in zip(desired.ports, wanted, ports.match(wanted, actual), strict=True):
+    matches, listed_at = ports.match(wanted, actual), [_asked_at(port["port"]) for port in desired.ports]
+    if listed_at and all(listed_at):
+        # The user lists every port, so one more is a removal that has not arrived.
+        for extra in (port for index, port in enumerate(actual) if index not in matches):
+            yield (*PORTS, ports.label(extra)), extra, None, str(listed_at[0]).rpartition("[")[0] or str(listed_at[0])
+    for port, values, index in zip(desired.ports, wanted, matches, strict=True):
         asked = {name: where for name, held in port.items() if (where := _asked_at(held))}
         path = (*PORTS, ports.label(values))
         if index is None:

@@ -136,14 +136,11 @@ def _of_cluster(cluster: Document, objects: Lookup) -> Iterator[Declaration | Pr
         yield from _component_services(cluster, component)
 
 
-def _of_request(request: Document, objects: Lookup) -> Iterator[Declaration | Removal]:
+def _of_request(request: Document, objects: Lookup) -> Iterator[Declaration | Removal | Problem]:
     """The Services on which this request has the last word, among the files' requests or else the cluster's."""
     cluster_name = expose.cluster_reference(request).text()
-    peers = [
-        peer
-        for peer in expose.requests_for(cluster_name, namespace_of(request), objects)
-        if (peer.source if request.source else not peer.source and dig(peer.body, "status", "phase") == "Succeed")
-    ]
+    found = expose.requests_for(cluster_name, namespace_of(request), objects)
+    peers = [peer for peer in found if bool(peer.source) == bool(request.source) and _is_in_force(peer)]
     history = [step for peer in peers for step in expose.steps_of(peer)]
     for key, last in {step.key: step for step in history}.items():
         if last.service.document.body is not request.body:
@@ -156,6 +153,11 @@ def _of_request(request: Document, objects: Lookup) -> Iterator[Declaration | Re
             before = entries.get(key)
             if not (request.source or before):
                 continue
+            if request.source and not before and _would_be_undone(request, key, objects):
+                yield last.service.problem(
+                    f"has already run, and the Cluster in {cluster.source} lacks its entry {key}, so kubectl apply "
+                    "of that Cluster would delete the Service; copy the entry into its spec.services"
+                )
             for step in (step for step in history if step.key == key) if request.source else (last,):
                 expose.carry_out(step, entries, cluster, objects)
             entry = entries[key]
@@ -163,6 +165,20 @@ def _of_request(request: Document, objects: Lookup) -> Iterator[Declaration | Re
                 # A finished request only adds what the entry lacks, since the entry may have been edited since.
                 entry = before | {"spec": entry["spec"] | before["spec"]}
             yield from entry_services(request, cluster, entry, objects)
+
+
+def _is_in_force(request: Document) -> bool:
+    phase = dig(request.body, "status", "phase")
+    return phase not in ("Failed", "Aborted", "Cancelled") if request.source else phase == "Succeed"
+
+
+def _would_be_undone(request: Document, key: str, objects: Lookup) -> bool:
+    """`spec.services` is one value to kubectl, and a request does not run twice."""
+    namespace, name = namespace_of(request), name_of(request)
+    if not any(objects.stored(kind, namespace, name) for kind in expose.REQUESTS):
+        return False
+    stored = objects.stored(CLUSTER, namespace, expose.cluster_reference(request).text())
+    return stored is not None and key in expose.entries_of(Document(stored))
 
 
 def _removals(request: Document, step: expose.Step, objects: Lookup) -> Iterator[Removal]:

@@ -75,7 +75,7 @@ def requests_for(cluster_name: str, namespace: str, objects: Lookup) -> list[Doc
 def _arrival(request: Document) -> tuple[str, int, int, str]:
     metadata = request.body["metadata"]
     # Creation times have whole seconds. Until its first status, a request's resource version tells the rest.
-    version = 0 if request.source or dig(request.body, "status", "phase") else int(metadata["resourceVersion"])
+    version = 0 if request.source or dig(request.body, "status", "phase") else int(metadata.get("resourceVersion") or 0)
     return str(metadata.get("creationTimestamp") or "9999"), request.position, version, name_of(request)
 
 
