@@ -12,6 +12,7 @@ from moorline.cli.cluster import Request, Situation, survey
 from moorline.cli.derived import comparison, removal_preview
 from moorline.cli.inputs import Preview
 from moorline.cli.output import complain, count, note, paint, print_json, wants_colour, warn
+from moorline.cli.overrides import preview_overrides
 from moorline.cli.plan_view import change_lines, plan_lines, title
 from moorline.cli.precedence import precedence
 from moorline.engine.paths import dig
@@ -93,6 +94,9 @@ def _compare_resources(situation: Situation, found: _Differences) -> None:
         if preview.unresolved:
             found.errors.append(str(preview.unresolved))
         found.plans += ((plan, subject_of(preview.resource)) for plan in _operator_plans(preview))
+    plans, errors = preview_overrides(asked.overrides, asked.workload.catalog)
+    found.plans += plans
+    found.errors += errors
 
 
 def _operator_plans(preview: Preview) -> Iterator[Plan]:

@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 
 from moorline.cli.files import read_documents
 from moorline.cli.output import count, note, warn
+from moorline.cli.overrides import override_problems, pins_alone
 from moorline.cli.precedence import double_claims
 from moorline.engine.desired import Desired
 from moorline.engine.errors import InvalidInput, MoorlineError, Problem
-from moorline.engine.kinds import MANAGED_SERVICE, SERVICE, SERVICE_PROFILE, Kind
+from moorline.engine.kinds import MANAGED_SERVICE, SERVICE, SERVICE_OVERRIDE, SERVICE_PROFILE, Kind
 from moorline.engine.layer import Reading
 from moorline.engine.paths import dig
 from moorline.engine.selectors import Selector
@@ -63,6 +64,7 @@ class Asked:
     services: list[Wanted] = field(default_factory=list)
     previews: list[Preview] = field(default_factory=list)
     resources: list[tuple[Kind, Document]] = field(default_factory=list)
+    overrides: list[Document] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     declared: set[Key] = field(default_factory=set)  # also those that -l leaves out
     _plain: list[Wanted] = field(default_factory=list)
@@ -96,6 +98,9 @@ class Asked:
         self.previews = [
             preview for resource in self._affected(MANAGED_SERVICE) if (preview := self._preview(resource))
         ]
+        self.overrides = self._affected(SERVICE_OVERRIDE)
+        for override in self.overrides:
+            self.problems += override_problems(override, workload.catalog)
 
     def _affected(self, kind: Kind) -> list[Document]:
         """The resources in the input, and those in the cluster that use one of its profiles."""
@@ -123,7 +128,8 @@ class Asked:
 
     def all_desired(self) -> list[Desired]:
         kept = (kept.desired for preview in self.previews if preview.keeping for kept in preview.keeping.services)
-        return [*(wanted.desired for wanted in self.services), *kept]
+        pins = (desired for each in self.overrides if (desired := pins_alone(each, self.workload.catalog)))
+        return [*(wanted.desired for wanted in self.services), *kept, *pins]
 
     def choose(self, selector: Selector) -> None:
         """As with kubectl, `-l` picks from the input too."""
@@ -133,6 +139,7 @@ class Asked:
         derived = self.workload.derived
         derived.leftovers = {key: each for key, each in derived.leftovers.items() if selector.matches(each.service)}
         self.previews = [p for p in self.previews if not p.resource.source or selector.matches(p.resource.body)]
+        self.overrides = [each for each in self.overrides if not each.source or selector.matches(each.body)]
         if before and not (self.services or self.resources):
             raise MoorlineError(f"nothing in the input has the labels {selector.text}; check -l")
         if left_out := before - len(self.services) - len(self.resources):

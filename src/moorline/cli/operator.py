@@ -49,7 +49,7 @@ def operator(
         FailurePolicy, typer.Option(help="What happens to an update of a pinned Service while the webhook is down.")
     ] = FailurePolicy.Fail,
     webhook_certificate_lifetime: Annotated[
-        float, _duration("Each replica makes a new certificate halfway through.", least=4)
+        float, _duration("A replica renews its certificate after a third of this.", least=4)
     ] = WebhookSettings("").certificate_lifetime,
     bind_address: Annotated[
         str | None, typer.Option(metavar="IP", help="Where to listen. Loopback by default; every address in a pod.")
@@ -103,7 +103,7 @@ def operator(
 
     async def run() -> None:
         async with connect(kubeconfig, context) as client:
-            await Operator(client, settings).run()
+            await Operator(client, settings, await client.version()).run()
 
     set_up_logging(log_format == "json")
     asyncio.run(run())

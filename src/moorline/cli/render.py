@@ -9,6 +9,7 @@ import typer
 from moorline.cli import options
 from moorline.cli.inputs import Asked, read_files
 from moorline.cli.output import print_json, safe, warn
+from moorline.cli.overrides import with_overrides
 from moorline.engine import ports
 from moorline.engine.desired import Desired
 from moorline.engine.paths import FINALIZERS, OWNERS, PORTS, Json, Path, list_key
@@ -41,6 +42,7 @@ def render(
 
     rendered = [(wanted.desired, wanted.root) for wanted in asked.services]
     rendered += ((kept.desired, p.resource) for p in asked.previews if p.keeping for kept in p.keeping.services)
+    rendered = with_overrides(rendered, asked.overrides, asked.workload.catalog)
     items = []
     for desired, root in rendered:
         service = desired.service

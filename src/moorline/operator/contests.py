@@ -1,11 +1,10 @@
 """Backing off from a writer that keeps undoing our writes."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from moorline.diagnose.fights import FightDetector
 from moorline.engine.paths import Json
-from moorline.engine.result import FIELD_MANAGER
 from moorline.operator.metrics import Metrics
 from moorline.operator.status import Verdict
 from moorline.sources.store import Key, key_of
@@ -25,8 +24,8 @@ class _Repairs:
 
 
 class Contests:
-    def __init__(self, metrics: Metrics, clock: Callable[[], float]) -> None:
-        self._metrics, self._clock = metrics, clock
+    def __init__(self, metrics: Metrics, clock: Callable[[], float], own_manager: str, way_out: str) -> None:
+        self._metrics, self._clock, self._own_manager, self._way_out = metrics, clock, own_manager, way_out
         self._detector = FightDetector()
         self._repairs: dict[Key, _Repairs] = {}
 
@@ -51,15 +50,16 @@ class Contests:
             repairs.count = 1 if now - repairs.last_at > _UNRELATED_AFTER else repairs.count + 1
             repairs.last_at = now
 
-    def hold(self, key: Key) -> float:
-        """How long the next repair has to wait."""
-        if self.verdict(key, "") is None:
-            return 0.0
+    def held_back(self, key: Key) -> Verdict | None:
+        """The fight, if the next repair has to wait."""
+        if (fight := self.verdict(key)) is None:
+            return None
         repairs = self._repairs[key]
         pause = min(2.0 ** min(repairs.count - _PROMPT_REPAIRS, 20), _LONGEST_HOLD)
-        return max(0.0, repairs.last_at + pause - self._clock())
+        left = repairs.last_at + pause - self._clock()
+        return replace(fight, again_in=left) if left > 0 else None
 
-    def verdict(self, key: Key, way_out: str) -> Verdict | None:
+    def verdict(self, key: Key) -> Verdict | None:
         repairs, now = self._repairs.get(key), self._clock()
         if repairs is None or repairs.count < _PROMPT_REPAIRS:
             return None
@@ -71,10 +71,10 @@ class Contests:
         if not repairs.is_fight:
             repairs.is_fight = True
             self._metrics.fights.labels(*key).inc()
-        others = sorted({name for fight in fights for name in fight.managers if not name.startswith(FIELD_MANAGER)})
+        others = sorted({name for fight in fights for name in fight.managers if name != self._own_manager})
         who = " and ".join(others) or "a writer that leaves no trace in managedFields"
         message = (
             f"service/{key[1]}: {who} keeps reverting {', '.join(fight.path for fight in fights)}, "
-            f"so repairs now come less often; {way_out}"
+            f"so repairs now come less often; {self._way_out}"
         )
         return Verdict("stalled", "FieldFight", message, max(fight.ends_at for fight in fights) - now + 0.1)

@@ -7,7 +7,6 @@ from moorline.engine.kinds import Kind
 from moorline.engine.paths import Json
 from moorline.kube.client import Client
 from moorline.operator.caches import Caches, View
-from moorline.operator.contests import Contests
 from moorline.operator.events import Events
 from moorline.operator.keeper import Keeper
 from moorline.operator.metrics import Metrics
@@ -23,7 +22,6 @@ class Context:
     caches: Caches
     events: Events
     metrics: Metrics
-    contests: Contests
     keeper: Keeper
     reporter: Reporter
 

@@ -8,23 +8,23 @@ from dataclasses import dataclass, replace
 
 from moorline.engine.addresses import forgo
 from moorline.engine.consequences import balancer_addresses
-from moorline.engine.errors import MoorlineError
+from moorline.engine.errors import InvalidInput, MoorlineError
 from moorline.engine.kinds import SERVICE, Kind
 from moorline.engine.names import stable_hash
 from moorline.engine.paths import Json, clone, dig
 from moorline.engine.plan import EXTERNAL_IPS_REFUSAL, make_plan, plan_delete
 from moorline.engine.record import RECORD_ANNOTATION, operator_keeper
-from moorline.engine.result import Plan
+from moorline.engine.result import FIELD_MANAGER, Plan
 from moorline.kube.client import Client
-from moorline.kube.errors import ApiError
 from moorline.kube.execute import OUTCOMES, AwaitingCleanup, Executor, NotAsDeclared, Refused, ReplacementFailed
 from moorline.kube.support import Support
 from moorline.operator.caches import View
 from moorline.operator.contests import Contests
 from moorline.operator.events import Events
-from moorline.operator.failures import OwnerChanged
+from moorline.operator.failures import OwnerChanged, words_of
 from moorline.operator.logs import data
 from moorline.operator.metrics import Metrics
+from moorline.operator.refusals import Refusals
 from moorline.operator.reporter import log_name
 from moorline.operator.settings import Settings
 from moorline.operator.status import Verdict
@@ -34,9 +34,6 @@ from moorline.sources.store import Key, key_of
 log = logging.getLogger(__name__)
 
 _DEPARTED_KEPT = 10_000
-# Refusals that can end without any change that we would see: a port is freed, a quota or a right is raised.
-_MAY_PASS = ("already allocated", "HealthCheck NodePort", "range is full", "admission webhook")
-_LONGEST_RETRY = 300.0
 _FIGHT_WAY_OUT = "stop that writer, declare its value, or list the path in spec.cede"
 
 
@@ -49,28 +46,18 @@ class Outcome:
     failed_replacement: str | None = None
 
 
-@dataclass(slots=True)
-class _Refusal:
-    """A write that would only fail the same way again."""
-
-    attempt: tuple[str, str | None]  # the declaration, and the version of the Service that it met
-    verdict: Verdict
-    until: float
-    pause: float
-
-
 class Keeper:
-    def __init__(
-        self, client: Client, settings: Settings, events: Events, metrics: Metrics, contests: Contests
-    ) -> None:
+    def __init__(self, client: Client, settings: Settings, events: Events, metrics: Metrics) -> None:
         self._client, self._settings, self._events, self._metrics = client, settings, events, metrics
-        self._contests, self._support = contests, Support(client)
+        self._contests = Contests(metrics, time.monotonic, FIELD_MANAGER, _FIGHT_WAY_OUT)
+        self._support = Support(client)
         self._departed: OrderedDict[Key, tuple[str, Json]] = OrderedDict()
-        self._refusals: dict[Key, _Refusal] = {}
+        self._refusals = Refusals()
 
     def on_service_change(self, old: Json | None, new: Json | None) -> None:
+        self._contests.observe(old, new)
         if old and new is None:
-            self._refusals.pop(key_of(old), None)
+            self._refusals.forget(key_of(old))
             if keeper := operator_keeper(old):
                 self._departed[key_of(old)] = keeper, old["spec"]
                 if len(self._departed) > _DEPARTED_KEPT:
@@ -88,7 +75,7 @@ class Keeper:
             earlier = self._departed[key][1]
         rules = replace(kept.rules, allow_external_ips=self._settings.allow_external_ips, earlier=earlier)
         if problems := await self._support.problems(desired):
-            return Outcome(Verdict("stalled", "Invalid", "; ".join(map(str, problems))), live)
+            return Outcome(Verdict("stalled", "Invalid", f"{subject}: {words_of(InvalidInput(problems))}"), live)
         plan = make_plan(desired, live, rules)
         if plan.action == "refused":
             return Outcome(_refused(plan, live), live)
@@ -96,15 +83,14 @@ class Keeper:
         declaration = stable_hash(json.dumps([desired.service, kept.rules.cede], sort_keys=True), 16)
         is_repair = self._contests.declare(key, declaration)
         if plan.action == "unchanged":
-            self._refusals.pop(key, None)
+            self._refusals.forget(key)
             return Outcome(self._settled(key, live), live)
         if plan.action == "replace" and plan.intent and plan.intent.leg == "leave" and failed == declaration:
-            known = self._refusals.get(key)
             message = f"{subject}: its replacement failed and was turned back; change the declaration to try again"
             return Outcome(
-                known.verdict if known else Verdict("stalled", "ReplacementFailed", message), live, (), failed
+                self._refusals.last(key) or Verdict("stalled", "ReplacementFailed", message), live, (), failed
             )
-        if waiting := self._reason_to_wait(key, declaration, live):
+        if waiting := self._refusals.standing(key, declaration, live) or (live and self._contests.held_back(key)):
             return Outcome(waiting, live)
         if (live is None and earlier) or (live and _gains_owner(plan)):
             await self.confirm_owner(kind, owner)
@@ -128,16 +114,8 @@ class Keeper:
             self._events.emit(owner, "ServiceWarning", f"{subject}: {warning}", warning=True)
         return Outcome(self._settled(key, result.service), result.service, tuple(c.path for c in result.plan.changes))
 
-    def _reason_to_wait(self, key: Key, declaration: str, live: Json | None) -> Verdict | None:
-        known, now = self._refusals.get(key), time.monotonic()
-        if known and known.attempt == (declaration, dig(live, "metadata", "resourceVersion")) and now < known.until:
-            return replace(known.verdict, again_in=known.until - now if known.pause else None)
-        if (hold := self._contests.hold(key)) and (fight := self._contests.verdict(key, _FIGHT_WAY_OUT)):
-            return replace(fight, again_in=hold)
-        return None
-
     def _settled(self, key: Key, service: Json | None) -> Verdict:
-        if fight := self._contests.verdict(key, _FIGHT_WAY_OUT):
+        if fight := self._contests.verdict(key):
             return fight
         if dig(service, "spec", "type") == "LoadBalancer" and not balancer_addresses(service):
             return Verdict("reconciling", "AwaitingAddress", f"service/{key[1]} has no load balancer address yet")
@@ -152,11 +130,7 @@ class Keeper:
         if error.retryable:
             raise error
         reasons: dict[type, str] = {NotAsDeclared: "ChangedByAdmission", ReplacementFailed: "ReplacementFailed"}
-        attempt, known = (declaration, dig(live, "metadata", "resourceVersion")), self._refusals.get(key)
-        pause = next_pause(error, known.pause if known and known.attempt == attempt else 0)
-        verdict = Verdict("stalled", reasons.get(type(error), "Rejected"), message, pause or None)
-        self._refusals[key] = _Refusal(attempt, verdict, time.monotonic() + (pause or float("inf")), pause)
-        return verdict
+        return self._refusals.note(key, declaration, live, reasons.get(type(error), "Rejected"), error)
 
     async def confirm_owner(self, kind: Kind, owner: Json) -> None:
         """Before a write that would be harmful if the cache had missed the owner's edit or deletion."""
@@ -212,12 +186,6 @@ class Keeper:
         details = [*map(str, plan.changes if plan.action != "create" else ()), *plan.consequences]
         message = f"service/{plan.name} {outcome}" + (": " + "; ".join(details) if details else "")
         self._events.emit(owner, outcome.capitalize(), message)
-
-
-def next_pause(error: MoorlineError, last_pause: float) -> float:
-    """How long until a refused write is worth sending again unchanged. 0 means never."""
-    may_pass = isinstance(error, ApiError) and (error.status != 422 or any(w in error.message for w in _MAY_PASS))
-    return min(last_pause * 2 or 1.0, _LONGEST_RETRY) if may_pass else 0.0
 
 
 def _gains_owner(plan: Plan) -> bool:

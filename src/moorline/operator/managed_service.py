@@ -41,7 +41,7 @@ class ManagedServices:
                 raise
             verdict = verdict_for(error)
         listed = list(run.entries.values())
-        fields = {"services": listed, "summary": {k: v for k, v in columns(listed).items() if v}}
+        fields = {"services": listed, "summary": columns(listed)}
         await self._context.reporter.report(self.kind, resource, view, verdict, fields, run.pods.warnings)
         return verdict
 

@@ -16,7 +16,6 @@ from moorline.engine.paths import Json
 from moorline.kube.client import Client, KindNotServed
 from moorline.kube.concurrency import WORKERS
 from moorline.operator.caches import Caches, Item, NotSynced
-from moorline.operator.contests import Contests
 from moorline.operator.context import Context, Controller
 from moorline.operator.election import ANY_REPLICA, Election
 from moorline.operator.events import Events
@@ -29,8 +28,12 @@ from moorline.operator.metrics import Metrics
 from moorline.operator.probes import listen, probe_app
 from moorline.operator.queue import WorkQueue
 from moorline.operator.reporter import Reporter
+from moorline.operator.service_override import ServiceOverrides
 from moorline.operator.settings import HTTP_PORT, Settings, is_in_shard, lease_name
 from moorline.operator.status import Verdict
+from moorline.operator.webhook.registration import Registration
+from moorline.operator.webhook.rules import MATCH_CONDITIONS_SINCE
+from moorline.operator.webhook.server import Webhook
 from moorline.sources.store import key_of
 from moorline.version import VERSION
 
@@ -40,8 +43,8 @@ _GRACE_SECONDS = 10
 
 
 class Operator:
-    def __init__(self, client: Client, settings: Settings) -> None:
-        self._client, self._settings = client, settings
+    def __init__(self, client: Client, settings: Settings, version: tuple[int, int]) -> None:
+        self._client, self._settings, self._version = client, settings, version
         self._tasks: set[asyncio.Task[Any]] = set()
         self._stop = asyncio.Event()
         self._crash: BaseException | None = None
@@ -52,25 +55,36 @@ class Operator:
             settings.lease_namespace or settings.namespace or client.namespace,
             lease_name(settings.namespace, settings.shard),
             settings.lease_seconds,
-            self._queue_all,
+            self._on_leading,
         )
         metrics, events = Metrics(), Events(client)
         caches = Caches(client, settings, self._queue.add, self._spawn)
-        contests = Contests(metrics, time.monotonic)
-        keeper = Keeper(client, settings, events, metrics, contests)
-        self._context = Context(client, settings, caches, events, metrics, contests, keeper, Reporter(client, events))
+        keeper = Keeper(client, settings, events, metrics)
+        self._context = context = Context(client, settings, caches, events, metrics, keeper, Reporter(client, events))
+        self._registration: Registration | None = None
+        self._webhook: Webhook | None = None
+        why_none = "the operator runs without its webhook"
+        if settings.webhook and version < MATCH_CONDITIONS_SINCE:
+            why_none = "the webhook needs Kubernetes {}.{}, and this server is {}.{}".format(
+                *MATCH_CONDITIONS_SINCE, *version
+            )
+            log.warning("overrides work by patching alone", extra=data(why=why_none))
+        elif settings.webhook:
+            self._registration = Registration(
+                context, settings.webhook, lambda: self._election.is_leader, self._queue_all
+            )
+            self._webhook = Webhook(context, settings.webhook, self._registration, self._spawn)
+        controllers: list[Controller] = [
+            ManagedServices(context),
+            ServiceOverrides(context, self._registration, why_none),
+        ]
         self._controllers: dict[Kind, Controller] = {
-            controller.kind: controller for controller in self._make_controllers()
+            controller.kind: controller for controller in (*controllers, *managing_controllers(context))
         }
-
-    def _make_controllers(self) -> list[Controller]:
-        controllers: list[Controller] = [ManagedServices(self._context)]
-        return [*controllers, *managing_controllers(self._context)]
 
     async def run(self) -> None:
         """Until SIGTERM or SIGINT."""
         settings, metrics = self._settings, self._context.metrics
-        version = await self._client.version()
         for number in (signal.SIGTERM, signal.SIGINT):
             asyncio.get_running_loop().add_signal_handler(number, self._stop.set)
         # The caches are large and hold no cycles; rescanning them would stall repairs.
@@ -83,12 +97,14 @@ class Operator:
             app = probe_app(metrics, self._unhealthy, self._unready)
             runner = await listen(app, settings.bind_address, port, or_any=settings.http_port is None)
             stack.push_async_callback(runner.cleanup)
+            if self._webhook:
+                stack.push_async_callback((await self._webhook.start()).cleanup)
             log.info(
                 "started",
                 extra=data(
                     version=VERSION,
                     server=self._client.server,
-                    kubernetes="{}.{}".format(*version),
+                    kubernetes="{}.{}".format(*self._version),
                     namespace=settings.namespace,
                     shard=settings.shard,
                     probes=[f"{host}:{port}" for host, port, *_ in runner.addresses],
@@ -106,7 +122,6 @@ class Operator:
         metrics.queue_depth.labels("moorline").set_function(lambda: len(self._queue))
         metrics.leading.labels(self._election.name).set_function(lambda: self._election.is_leader)
         metrics.stalled_watches.set_function(lambda: len(self._unhealthy()))
-        context.caches.listen(SERVICE, context.contests.observe)
         context.caches.listen(SERVICE, context.keeper.on_service_change)
         for kind in self._controllers:
             context.caches.listen(kind, partial(self._on_resource_change, kind))
@@ -138,7 +153,7 @@ class Operator:
         self._stop.set()
         with suppress(TimeoutError):
             async with asyncio.timeout(_GRACE_SECONDS):
-                while self._passes:
+                while self._passes or (self._webhook and self._webhook.testimony.is_busy):
                     await asyncio.sleep(0.02)
             async with asyncio.timeout(2):
                 await self._context.events.drained()
@@ -164,16 +179,25 @@ class Operator:
 
     def _unready(self) -> list[str]:
         informers = self._context.caches.informers
-        return self._unhealthy() + [
-            f"the cache of {kind.resource} is not filled" + (f": {informer.error}" if informer.error else "")
-            for kind, informer in informers.items()
-            if kind in (SERVICE, *self._controllers) and (not informer.synced or informer.is_stalled)
-        ]
+        return (
+            self._unhealthy()
+            + (self._webhook.unready() if self._webhook else [])
+            + [
+                f"the cache of {kind.resource} is not filled" + (f": {informer.error}" if informer.error else "")
+                for kind, informer in informers.items()
+                if kind in (SERVICE, *self._controllers) and (not informer.synced or informer.is_stalled)
+            ]
+        )
 
     def _on_resource_change(self, kind: Kind, old: Json | None, new: Json | None) -> None:
         item = Item(kind, *key_of(new or old or {}))
         if item != self._context.caches.writer:
             self._queue.add(item)
+
+    def _on_leading(self) -> None:
+        self._queue_all()
+        if self._registration:
+            self._registration.invalidate()
 
     def _queue_all(self) -> None:
         for kind in self._controllers:

@@ -34,9 +34,10 @@ def columns(summaries: list[Json]) -> Json:
     first, more = summaries[0], f" +{len(summaries) - 1}" if len(summaries) > 1 else ""
     ports = (f"{p['port']}:{p['nodePort']}" if "nodePort" in p else str(p["port"]) for p in first.get("ports", ()))
     addresses = first.get("addresses") or first.get("clusterIPs", [])
-    return {
+    cells = {
         "service": first["name"] + more,
         "type": first.get("type"),
         "address": ",".join(addresses),
         "ports": ",".join(ports),
     }
+    return {key: value for key, value in cells.items() if value}

@@ -1,5 +1,6 @@
 """A command's input documents, sorted by kind and turned into desired Services."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -124,7 +125,7 @@ class Workload:
         # Passing over a mistyped Service would be a false success.
         group = api_version.rpartition("/")[0]
         suspects = [SERVICE] if "." not in group else list(SPECS) if shapes.nearest(group, [GROUP]) else []
-        meant = shapes.nearest(name, [kind.name for kind in suspects])
+        meant = shapes.nearest(unicodedata.normalize("NFKC", name).strip(), [kind.name for kind in suspects])
         if meant or group == GROUP:
             ways = [
                 f"`apiVersion: {k.api_version()}` and `kind: {k.name}`" for k in suspects if meant in (None, k.name)
