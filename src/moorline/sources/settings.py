@@ -114,7 +114,7 @@ def values_of(tree: Any) -> Any:
 
 def built_in_layer_name(root: Document) -> str:
     """It goes into a Service's record, from where `apply` later learns which resource the Service was for."""
-    return f"built in for {subject_of(root)}"
+    return f"{subject_of(root)}'s built-ins"
 
 
 def declare_service(
