@@ -186,6 +186,8 @@ class Oracle:
         spec, held = body["spec"], allocations(step.before)
         body["metadata"] = {"name": "rehearsal"}
         spec["ports"] = ports_of(body)
+        if "spec.selector" not in step.dropped():  # another writer's selector decides which families may be asked for
+            spec.setdefault("selector", step.before["spec"].get("selector"))
         numbered = [(spec, "healthCheckNodePort"), *((port, "nodePort") for port in spec["ports"])]
         if spec.get("healthCheckNodePort", 0) in [port.get("nodePort") for port in spec["ports"]]:
             return False  # which a rehearsal does not notice

@@ -44,7 +44,9 @@ class PortMerge:
             (pinned if (*_place(values), "nodePort") in self.declared else unpinned).append(port)
         _yield_node_ports(pinned, unpinned)
 
-        unwanted = {*recorded, *(ports.find(mention, live) for mention in self._desired.deleted_ports)}
+        # A directive takes every port that it names, by name or by number: sparing one would only last until a repeat.
+        mentions = self._desired.deleted_ports
+        unwanted = {*recorded, *(i for i, port in enumerate(live) if any(ports.is_named_by(port, m) for m in mentions))}
         # Our ports take the declared order, in the places that they held; other writers' ports keep theirs.
         runs: list[list[Json]] = [[]]
         for port, index in ours:
