@@ -11,7 +11,7 @@ from moorline.cli import options
 from moorline.cli.operator_options import AllowExternalIPs, Manage, Shard, dns_name
 from moorline.engine.errors import MoorlineError
 from moorline.engine.shapes import dns_label
-from moorline.operator.settings import HTTP_PORT, Settings, WebhookSettings
+from moorline.operator.settings import HTTP_PORT, WEBHOOK_PORT, Settings, WebhookSettings
 
 
 class FailurePolicy(StrEnum):
@@ -19,13 +19,13 @@ class FailurePolicy(StrEnum):
     Ignore = "Ignore"
 
 
-def _duration(about: str, *, least: float = 1, hidden: bool = False) -> Any:
+def _duration(about: str, *, least: float = 1) -> Any:
     def parse(text: str | float) -> float:
         if (value := options.seconds(text)) < least:
             raise typer.BadParameter(f"must be at least {least:g}s")
         return value
 
-    return typer.Option(parser=parse, metavar="DURATION", help=about, hidden=hidden)
+    return typer.Option(parser=parse, metavar="DURATION", help=about)
 
 
 def operator(
@@ -41,6 +41,10 @@ def operator(
     ] = None,
     webhook_service: Annotated[
         str | None, typer.Option(metavar="NAMESPACE/NAME", help="Serve the webhook from a pod, behind this Service.")
+    ] = None,
+    webhook_port: Annotated[
+        int | None,
+        typer.Option(min=1, max=65535, metavar="PORT", help=f"Where it listens: the URL's port, or {WEBHOOK_PORT}."),
     ] = None,
     webhook_configuration: Annotated[
         str | None, typer.Option(metavar="NAME", callback=dns_name, help="The MutatingWebhookConfiguration to fill.")
@@ -86,6 +90,7 @@ def operator(
             _checked_service(webhook_service) if webhook_service else None,
             webhook_failure_policy.value,
             webhook_certificate_lifetime,
+            webhook_port,
         )
     settings = Settings(
         namespace=namespace,

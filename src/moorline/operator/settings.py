@@ -16,6 +16,7 @@ class WebhookSettings:
     service: tuple[str, str] | None = None  # namespace and name
     failure_policy: str = "Fail"
     certificate_lifetime: float = 7 * 86400
+    port: int | None = None  # to listen on; None: the URL's, or WEBHOOK_PORT
 
 
 @dataclass(frozen=True, slots=True)

@@ -124,7 +124,13 @@ class Workload:
                 return kind
         # Passing over a mistyped Service would be a false success.
         group = api_version.rpartition("/")[0]
-        suspects = [SERVICE] if "." not in group else list(SPECS) if shapes.nearest(group, [GROUP]) else []
+        suspects = (
+            [SERVICE]
+            if "." not in group
+            else list(SPECS)
+            if group.startswith("moorline.") or shapes.nearest(group, [GROUP])
+            else []
+        )
         meant = shapes.nearest(unicodedata.normalize("NFKC", name).strip(), [kind.name for kind in suspects])
         if meant or group == GROUP:
             ways = [

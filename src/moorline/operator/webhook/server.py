@@ -44,7 +44,7 @@ class Webhook:
         self._tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
         self._tls.minimum_version = ssl.TLSVersion.TLSv1_2
         url = urlsplit(settings.url or "https://{1}.{0}.svc".format(*settings.service or ()))
-        self._host, self._port = str(url.hostname), url.port or WEBHOOK_PORT
+        self._host, self._port = str(url.hostname), settings.port or url.port or WEBHOOK_PORT
 
     async def start(self) -> web.AppRunner:
         self._serve(self._issue())

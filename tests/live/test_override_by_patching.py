@@ -1,0 +1,66 @@
+"""ServiceOverride where the webhook is off, or the server is too old for it."""
+
+import pytest
+
+from tests.live.operator import API, HOME, Resource, free_port, install, running
+from tests.support import at, eventually, service
+
+PIN = {"spec": {"type": "NodePort", "externalTrafficPolicy": "Local"}}
+PORTS = [{"name": "web", "port": 80}, {"name": "admin", "port": 81}]
+
+
+@pytest.fixture(scope="module")
+def is_old(moorline_sandbox):
+    return int(moorline_sandbox.version.split(".")[1]) < 28
+
+
+@pytest.fixture(scope="module", autouse=True)
+def operator(moorline_sandbox, tmp_path_factory, is_old):
+    flags = ["--lease-namespace", HOME, "--resync", "0.5s"]
+    flags += ["--webhook-url", f"https://127.0.0.1:{free_port()}"] if is_old else []
+    with running(install(moorline_sandbox), tmp_path_factory.mktemp("operator"), *flags) as started:
+        yield started
+
+
+@pytest.fixture
+def pin(cluster):
+    cluster.create(service(ports=PORTS))
+    yield Resource(cluster, "ServiceOverride", "pin", target={"name": "web"}, template=PIN).ready()
+    cluster.delete("", "serviceoverrides", API)
+    eventually(lambda: cluster.list("serviceoverrides", API) == [])
+
+
+def revert(cluster):
+    cluster.sandbox.request("PUT", cluster.url("web?fieldManager=owner"), service(ports=PORTS))
+
+
+def test_a_revert_is_repaired_with_the_same_node_ports(cluster, operator, pin, is_old):
+    why = "needs Kubernetes 1.28" if is_old else "without its webhook"
+    assert why in pin.until("Unguarded", "Unguarded")
+    pinned = cluster.get()
+    revert(cluster)
+    eventually(lambda: cluster.get()["spec"] == pinned["spec"])
+
+    eventually(lambda: sum(event["count"] for event in pin.events()) == 2)
+    operator.restart().wait_for_passes(1)
+    mark = cluster.sandbox.mark()
+    operator.wait_for_passes(3)
+    assert cluster.writes(mark) == []
+    pin.delete()
+    eventually(lambda: at(cluster.get(), "spec.type") == "ClusterIP")
+
+
+def test_an_owner_that_keeps_reverting_is_named_and_backed_off_from(cluster, operator, pin):
+    for _ in range(5):
+        revert(cluster)
+        eventually(lambda: at(cluster.get(), "spec.type") == "NodePort")
+    message = pin.until("FieldFight", "Stalled")
+    assert "owner keeps reverting" in message and "spec.type" in message
+    assert operator.metric("moorline_fights_total", namespace=cluster.namespace) == 1
+    eventually(lambda: "FieldFight" in [event["reason"] for event in pin.events()])
+    # Unchecked, every one of these would get a repair.
+    writes = operator.metric("moorline_service_writes_total")
+    for _ in range(20):
+        revert(cluster)
+        operator.wait_for_passes(1)
+    assert operator.metric("moorline_service_writes_total") - writes < 8
