@@ -126,6 +126,21 @@ def test_the_deployments_own_arguments_register_the_webhook_by_service(fresh, re
         eventually(lambda: "webhooks" not in fresh.sandbox.request("GET", f"{CONFIGURATIONS}/moorline"))
 
 
+def test_the_webhook_answers_though_nothing_has_probed_the_operator(fresh, release, tmp_path):
+    operator = Operator(fresh.kubeconfig, tmp_path, "--webhook-url", f"https://127.0.0.1:{free_port()}")
+    try:
+        operator.start(wait=False)
+        fresh.create(service("unprobed"))
+        pin = Resource(
+            fresh, "ServiceOverride", "pin", target={"name": "unprobed"}, template={"spec": {"type": "NodePort"}}
+        )
+        pin.ready()
+        assert fresh.edit({"spec": {"type": "ClusterIP"}}, "unprobed")["spec"]["type"] == "NodePort"
+        fresh.kubectl("delete", "serviceoverride", "pin")
+    finally:
+        operator.stop()
+
+
 def test_a_standby_answers_an_upgrade_changes_nothing_and_uninstalling_blocks_no_one(fresh, release, tmp_path):
     account, port = fresh.sandbox.kubeconfig_for(HOME, "moorline"), free_port()
     flags = ["--lease-namespace", HOME, "--webhook-url", f"https://127.0.0.1:{port}"]

@@ -48,6 +48,8 @@ class Webhook:
 
     async def start(self) -> web.AppRunner:
         self._serve(self._issue())
+        for kind in _NEEDED:
+            self._context.caches.informer(kind)
         app = web.Application(client_max_size=MAX_REQUEST_BYTES)
         app.add_routes([web.post("/{path:.*}", self._answer)])
         runner = await listen(app, self._context.settings.bind_address, self._port, tls=self._tls)
