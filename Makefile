@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: generate setup demo lint test bench clean
+.PHONY: generate setup demo lint test traffic bench versions clean
 
 setup: $(READY)
 
@@ -24,8 +24,21 @@ lint: $(READY)
 test: lint
 	$(BIN)/pytest --numprocesses 3 --dist loadfile
 
+# In a new network namespace, so that kube-proxy never sees the host's rules. Downloads have to come first.
+traffic: $(READY)
+	@test "$$(id -u)" = 0 || { echo "make traffic needs root, to make network namespaces; use sudo" >&2; exit 2; }
+	@for tool in ip iptables conntrack; do command -v $$tool >/dev/null || { echo "make traffic needs $$tool;" \
+		"on Debian: apt-get install iproute2 iptables conntrack" >&2; exit 2; }; done
+	$(BIN)/python -m tests.traffic.fetch
+	unshare --net $(BIN)/pytest -q tests/traffic/check_traffic.py
+
 bench: $(READY)
+	$(BIN)/python -m benchmarks.operator
+	$(BIN)/python -m benchmarks.diagnose
 	$(BIN)/python -m benchmarks.cli
+
+versions: $(READY)
+	$(BIN)/python -m tests.versions
 
 generate: $(READY)
 	$(BIN)/python -m charts.generate

@@ -23,7 +23,7 @@ with open(sys.argv[1], "w") as report:
     print(os.waitstatus_to_exitcode(status), wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss, file=report)
 """
 # Where these are set, a checkout would be compiled anew on every run, which an installed package never is.
-_AS_INSTALLED = {"PYTHONDONTWRITEBYTECODE": "", "PYTHONUNBUFFERED": ""}
+AS_INSTALLED = {"PYTHONDONTWRITEBYTECODE": "", "PYTHONUNBUFFERED": ""}
 _RSS_UNIT = 1 if sys.platform == "darwin" else 1024
 
 
@@ -44,7 +44,7 @@ def measure(command: Sequence[object], *, expect: int = 0, env: Mapping[str, str
             stdin=subprocess.DEVNULL,
             capture_output=True,
             text=True,
-            env={**os.environ, **_AS_INSTALLED, **(env or {})},
+            env={**os.environ, **AS_INSTALLED, **(env or {})},
         )
         figures = report.read().split()
     if not figures or int(figures[0]) != expect:

@@ -55,7 +55,7 @@ def covers(patterns: Iterable[Path], path: Path) -> bool:
 def dig(value: Any, *keys: str) -> Any:
     """The value under nested map keys, or None."""
     for key in keys:
-        if not isinstance(value, dict | Mapping):
+        if type(value) is not dict and not isinstance(value, Mapping):
             return None
         value = value.get(key)
     return value

@@ -1,0 +1,46 @@
+"""Runs the apply cases and the operator's tests on each Kubernetes version, and prints the table."""
+
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from xml.etree import ElementTree
+
+from benchmarks.common import print_table
+from moorline.operator.webhook.rules import MATCH_CONDITIONS_SINCE
+
+VERSIONS = ("1.23", "1.25", "1.29", "1.32", "1.34")
+WEBHOOK = "Overrides, webhook"
+SUITES = {
+    "Apply cases": ("test_apply_cases",),
+    "Replacement": ("test_replace",),
+    "Every field": ("test_every_field",),
+    "ManagedService": ("test_managed_service", "test_operator_process"),
+    "Overrides, patching": ("test_override_by_patching",),
+    WEBHOOK: ("test_override",),
+}
+
+
+def run(version):
+    """The version's row, and whether all of it passed."""
+    has_webhook = tuple(map(int, version.split("."))) >= MATCH_CONDITIONS_SINCE
+    suites = {name: modules for name, modules in SUITES.items() if has_webhook or name != WEBHOOK}
+    files = [Path(__file__).parent / "live" / f"{module}.py" for modules in suites.values() for module in modules]
+    with tempfile.NamedTemporaryFile() as report:
+        flags = ["-q", "--numprocesses=3", "--dist=loadfile", f"--junitxml={report.name}"]
+        done = subprocess.run(
+            [sys.executable, "-m", "pytest", *flags, "--moorline-kubernetes-version", version, *files]
+        )
+        cases = list(ElementTree.parse(report.name).iter("testcase"))
+
+    def cell(modules):
+        own = [case for case in cases if case.get("classname").rpartition(".")[2] in modules]
+        return f"{sum(len(case) == 0 for case in own)} of {len(own)}"
+
+    return [version, *(cell(suites[name]) if name in suites else "needs 1.28" for name in SUITES)], not done.returncode
+
+
+if __name__ == "__main__":
+    results = [run(version) for version in sys.argv[1:] or VERSIONS]
+    print_table("Tests passed", ["Kubernetes", *SUITES], (row for row, _ in results))
+    sys.exit(not all(passed for _, passed in results))
