@@ -19,7 +19,7 @@ from moorline.engine.paths import Json, dig
 from moorline.engine.result import FIELD_MANAGER, MERGE_PATCH
 from moorline.engine.shapes import as_address, as_network
 from moorline.kube.credentials import Credentials, NotConfigured, is_loopback, load_credentials
-from moorline.kube.errors import ApiError, Unreachable
+from moorline.kube.errors import ApiError, NoAccess, Unreachable
 from moorline.version import VERSION
 
 PAGE_SIZE = 500
@@ -39,6 +39,22 @@ class KindNotServed(MoorlineError):
         super().__init__(f"the cluster does not serve {kind.resource} ({', '.join(kind.versions)}){way_out}")
 
 
+class _Connector(aiohttp.TCPConnector):
+    """Connecting can take longer than a Lease lasts, so a write is cleared only once it has its connection."""
+
+    before_write: Callable[[str], None]
+
+    async def connect(self, req: aiohttp.ClientRequest, *args: Any, **kwargs: Any) -> aiohttp.connector.Connection:
+        connection = await super().connect(req, *args, **kwargs)
+        try:
+            if req.method != "GET":
+                self.before_write(req.url.path)
+        except BaseException:
+            connection.close()
+            raise
+        return connection
+
+
 @asynccontextmanager
 async def connect(
     kubeconfig: str | os.PathLike[str] | None = None, context: str | None = None
@@ -47,11 +63,13 @@ async def connect(
     path = os.fspath(kubeconfig) if kubeconfig else None
     credentials = await asyncio.to_thread(load_credentials, path, context)
     async with aiohttp.ClientSession(
-        connector=aiohttp.TCPConnector(limit=0),
+        connector=(connector := _Connector(limit=0)),
         cookie_jar=aiohttp.DummyCookieJar(),
         headers={"User-Agent": f"moorline/{VERSION}", "Accept": "application/json"},
     ) as session:
-        yield Client(session, credentials, lambda: load_credentials(path, credentials.context))
+        client = Client(session, credentials, lambda: load_credentials(path, credentials.context))
+        connector.before_write = lambda written: client.before_write(written)
+        yield client
 
 
 class Client:
@@ -89,10 +107,11 @@ class Client:
                         found = map(_WARNING.match, response.headers.getall("Warning", ()))
                         warnings += (match[1].replace('\\"', '"') for match in found if match)
                 break
-            except MoorlineError as error:
+            except (ApiError, Unreachable) as error:
                 if method != "GET" or not (error.retryable and self._has_answered) or attempt == _READ_TRIES:
                     raise
-                await asyncio.sleep(0.05 * 2**attempt)
+                asked = error.retry_after if isinstance(error, ApiError) else None
+                await asyncio.sleep(min(asked or 0.05 * 2**attempt, _LONGEST_PAUSE))
         try:
             reply = json.loads(data)
         except ValueError:
@@ -122,8 +141,6 @@ class Client:
         try:
             for attempt in range(1, _THROTTLE_TRIES + 1):
                 used = self._credentials
-                if method != "GET":
-                    self.before_write(path)
                 async with self._session.request(
                     method,
                     self.server + path,
@@ -161,14 +178,16 @@ class Client:
                     fresh = await asyncio.to_thread(self._reload)
                 except NotConfigured:  # The kubeconfig came through a pipe, say.
                     fresh = rejected
+                except MoorlineError as error:
+                    raise NoAccess(str(error)) from error
                 if fresh.server != self.server:
-                    raise MoorlineError(f"the kubeconfig no longer points at {self.server}; start again")
+                    raise NoAccess(f"the kubeconfig no longer points at {self.server}; start again")
                 self._credentials, self._loaded_at = fresh, time.monotonic()
 
     def _explain(self, error: BaseException) -> MoorlineError:
         if isinstance(error, aiohttp.ClientConnectorCertificateError):
             said = getattr(error.certificate_error, "verify_message", error.certificate_error)
-            return MoorlineError(
+            return (NoAccess if self._has_answered else MoorlineError)(
                 f"the certificate of {self.server} is not trusted ({said}); check the kubeconfig's authority"
             )
         if isinstance(error, aiohttp.InvalidURL):

@@ -19,6 +19,12 @@ class Unreachable(MoorlineError):
     retryable = True
 
 
+class NoAccess(MoorlineError):
+    """Credentials or trust that worked before have failed, so nothing was sent. That may pass, but not at once."""
+
+    retryable = True
+
+
 class ApiError(MoorlineError):
     """The server's refusal, from its Status body."""
 
@@ -74,3 +80,8 @@ class ApiError(MoorlineError):
         if self.status < 400 or (self.status == 404 and not self.reason):
             return f"the server answered {self.message}; check the server's address in the kubeconfig"
         return f"the server answered {self.status}: {self.message}"
+
+
+def is_mishap(error: MoorlineError) -> bool:
+    """Whether the failure says nothing against the request itself. A server that is starting grants no rights yet."""
+    return error.retryable or (isinstance(error, ApiError) and (error.status == 401 or error.lacks_rights))

@@ -19,7 +19,7 @@ from moorline.engine.result import Plan, Request
 from moorline.engine.rules import Rules
 from moorline.engine.verify import deviations
 from moorline.kube.client import Client
-from moorline.kube.errors import ApiError, Unreachable
+from moorline.kube.errors import ApiError, Unreachable, is_mishap
 from moorline.kube.keepers import keeper_is_gone
 from moorline.kube.rehearsal import rehearse
 from moorline.kube.setbacks import Patience, asks_for_single_stack, in_words, taken_allocations
@@ -60,6 +60,16 @@ class ReplacementFailed(MoorlineError):
     """A replacement was begun and could not be finished as planned."""
 
 
+class ReplacementInterrupted(ReplacementFailed):
+    """It was turned back by trouble with the server, and not by a refusal of the new spec."""
+
+
+class StoppedHalfway(ReplacementFailed):
+    """It could go neither on nor back, so the Service may serve no traffic until another try succeeds."""
+
+    retryable = True
+
+
 class AwaitingCleanup(MoorlineError):
     """A replacement is half done, and goes on once the cloud has taken the old load balancer down."""
 
@@ -97,12 +107,17 @@ class Executor:
     async def delete(self, plan: Plan) -> Json | None:
         """Only the very object that was planned against. Returns the server's reply, or None if it had gone."""
         assert plan.request is not None
-        try:
-            return None if self.dry_run == "client" else await self.send(plan.request)
-        except ApiError as error:
-            if error.status != 404:
-                raise
-            return None
+        patience = Patience()
+        while self.dry_run != "client":
+            try:
+                return await self.send(plan.request)
+            except (ApiError, Unreachable) as error:
+                if isinstance(error, ApiError) and error.status == 404:
+                    break
+                has_changed = isinstance(error, ApiError) and error.is_stale
+                if has_changed or not (error.retryable and await patience.pause(error)):
+                    raise
+        return None
 
     async def wait_for_address(self, service: Json, deadline: float) -> list[str]:
         metadata, pause = service["metadata"], _POLL_SECONDS
@@ -250,11 +265,11 @@ class _Run:
                 self._count_as_written(plan)
             await self._read(plan)
         elif self._is_in_detour() and self.executor.dry_run == "none":
-            await self._turn_back(plan, str(error))
+            await self._turn_back(plan, str(error), ReplacementInterrupted if is_mishap(error) else ReplacementFailed)
         else:
             raise error
 
-    async def _turn_back(self, plan: Plan, why: str) -> NoReturn:
+    async def _turn_back(self, plan: Plan, why: str, failure: type[ReplacementFailed] = ReplacementFailed) -> NoReturn:
         """Restore the spec from before the detour, and raise."""
         lost: frozenset[str | int] = frozenset()
         patience, was_sent = Patience(), False
@@ -276,9 +291,9 @@ class _Run:
                 if taken := taken_allocations(error, spec) - lost:
                     lost |= taken if await patience.believes_taken() else set()
                 elif not (error.retryable and await patience.pause(error)):
-                    raise ReplacementFailed(
+                    raise StoppedHalfway(
                         f"{why}; restoring the old spec failed too ({error}). The Service is stopped halfway, "
                         "with the old spec in its record; apply again to finish"
                     ) from error
         but = f", except {in_words(lost)}, which something else took meanwhile" if lost else ""
-        raise ReplacementFailed(f"{why}; the old spec was restored{but}")
+        raise failure(f"{why}; the old spec was restored{but}")
