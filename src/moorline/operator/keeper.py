@@ -9,19 +9,27 @@ from dataclasses import dataclass, replace
 from moorline.engine.addresses import forgo
 from moorline.engine.consequences import balancer_addresses
 from moorline.engine.errors import InvalidInput, MoorlineError
-from moorline.engine.kinds import SERVICE, Kind
+from moorline.engine.kinds import MANAGED_SERVICE, SERVICE, SERVICE_OVERRIDE, SERVICE_PROFILE, STATEFUL_SET, Kind
 from moorline.engine.names import stable_hash
 from moorline.engine.paths import Json, clone, dig
 from moorline.engine.plan import EXTERNAL_IPS_REFUSAL, make_plan, plan_delete
 from moorline.engine.record import RECORD_ANNOTATION, operator_keeper
 from moorline.engine.result import FIELD_MANAGER, Plan
 from moorline.kube.client import Client
-from moorline.kube.execute import OUTCOMES, AwaitingCleanup, Executor, NotAsDeclared, Refused, ReplacementFailed
+from moorline.kube.execute import (
+    OUTCOMES,
+    AwaitingCleanup,
+    Executor,
+    NotAsDeclared,
+    Refused,
+    ReplacementFailed,
+    ReplacementInterrupted,
+)
 from moorline.kube.support import Support
 from moorline.operator.caches import View
 from moorline.operator.contests import Contests
 from moorline.operator.events import Events
-from moorline.operator.failures import OwnerChanged, words_of
+from moorline.operator.failures import NotLeading, OwnerChanged, words_of
 from moorline.operator.logs import data
 from moorline.operator.metrics import Metrics
 from moorline.operator.refusals import Refusals
@@ -34,6 +42,8 @@ from moorline.sources.store import Key, key_of
 log = logging.getLogger(__name__)
 
 _DEPARTED_KEPT = 10_000
+# Each try at a replacement can stop traffic, and some 500s never end.
+_REPLACEMENT_TRIES = 3
 _FIGHT_WAY_OUT = "stop that writer, declare its value, or list the path in spec.cede"
 
 
@@ -53,11 +63,13 @@ class Keeper:
         self._support = Support(client)
         self._departed: OrderedDict[Key, tuple[str, Json]] = OrderedDict()
         self._refusals = Refusals()
+        self._interruptions: dict[Key, int] = {}
 
     def on_service_change(self, old: Json | None, new: Json | None) -> None:
         self._contests.observe(old, new)
         if old and new is None:
             self._refusals.forget(key_of(old))
+            self._interruptions.pop(key_of(old), None)
             if keeper := operator_keeper(old):
                 self._departed[key_of(old)] = keeper, old["spec"]
                 if len(self._departed) > _DEPARTED_KEPT:
@@ -84,6 +96,7 @@ class Keeper:
         is_repair = self._contests.declare(key, declaration)
         if plan.action == "unchanged":
             self._refusals.forget(key)
+            self._interruptions.pop(key, None)
             return Outcome(self._settled(key, live), live)
         if plan.action == "replace" and plan.intent and plan.intent.leg == "leave" and failed == declaration:
             message = f"{subject}: its replacement failed and was turned back; change the declaration to try again"
@@ -92,8 +105,8 @@ class Keeper:
             )
         if waiting := self._refusals.standing(key, declaration, live) or (live and self._contests.held_back(key)):
             return Outcome(waiting, live)
-        if (live is None and earlier) or (live and _gains_owner(plan)):
-            await self.confirm_owner(kind, owner)
+        if live or earlier:
+            await self.confirm_declaration(kind, owner, view)
 
         written: list[Json] = []
 
@@ -127,17 +140,35 @@ class Keeper:
             return Verdict("reconciling", "Replacing", message)
         if isinstance(error, Refused):
             return _refused(error.plan, live)
-        if error.retryable:
+        if isinstance(error, ReplacementInterrupted):
+            self._interruptions[key] = tries = self._interruptions.pop(key, 0) + 1
+            error.retryable = tries % _REPLACEMENT_TRIES != 0
+        if error.retryable or isinstance(error, NotLeading):
             raise error
-        reasons: dict[type, str] = {NotAsDeclared: "ChangedByAdmission", ReplacementFailed: "ReplacementFailed"}
-        return self._refusals.note(key, declaration, live, reasons.get(type(error), "Rejected"), error)
+        reasons = ((NotAsDeclared, "ChangedByAdmission"), (ReplacementFailed, "ReplacementFailed"))
+        reason = next((reason for kind, reason in reasons if isinstance(error, kind)), "Rejected")
+        return self._refusals.note(key, declaration, live, reason, error)
+
+    async def confirm_declaration(self, kind: Kind, owner: Json, view: View) -> None:
+        """Each kind has a watch of its own, so today's Service can meet yesterday's declaration, and be put back.
+
+        The garbage collector also strips the owner reference when a user orphans a Service, before the owner goes.
+        """
+        await self.confirm_owner(kind, owner)
+        if kind not in (MANAGED_SERVICE, SERVICE_OVERRIDE):
+            return
+        set_name = dig(owner, "spec", "perPod", "statefulSet")
+        if set_name and (cached := view.stored(STATEFUL_SET, key_of(owner)[0], set_name)):
+            await self.confirm_owner(STATEFUL_SET, cached)
+        for name in dig(owner, "spec", "profiles") or ():
+            if cached := view.stored(SERVICE_PROFILE, "", name):
+                # The operator may list profiles, and not get one.
+                found = await self._client.list_all(SERVICE_PROFILE, fieldSelector=f"metadata.name={name}")
+                _check_unchanged(SERVICE_PROFILE, cached, found[0] if found else None)
 
     async def confirm_owner(self, kind: Kind, owner: Json) -> None:
         """Before a write that would be harmful if the cache had missed the owner's edit or deletion."""
-        current = await self._client.get(kind, *key_of(owner))
-        facts = ("uid", "generation", "deletionTimestamp")
-        if any(dig(current, "metadata", fact) != owner["metadata"].get(fact) for fact in facts):
-            raise OwnerChanged(f"{kind.name}/{key_of(owner)[1]} has changed")
+        _check_unchanged(kind, owner, await self._client.get(kind, *key_of(owner)))
 
     async def rehearse(self, kept: Kept, without: set[str | int]) -> None:
         """Raises if the Service could not be written even with these addresses and node ports free."""
@@ -188,9 +219,10 @@ class Keeper:
         self._events.emit(owner, outcome.capitalize(), message)
 
 
-def _gains_owner(plan: Plan) -> bool:
-    """The garbage collector strips the reference when a user orphans a Service; putting it back would delete it."""
-    return any(change.path.startswith("metadata.ownerReferences") and change.op == "add" for change in plan.changes)
+def _check_unchanged(kind: Kind, cached: Json, current: Json | None) -> None:
+    facts = ("uid", "generation", "deletionTimestamp")
+    if any(dig(current, "metadata", fact) != cached["metadata"].get(fact) for fact in facts):
+        raise OwnerChanged(f"{kind.name}/{key_of(cached)[1]} has changed")
 
 
 def _refused(plan: Plan, live: Json | None) -> Verdict:

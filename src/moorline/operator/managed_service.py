@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from moorline.engine.addresses import allocations
 from moorline.engine.errors import MoorlineError
-from moorline.engine.kinds import MANAGED_SERVICE, STATEFUL_SET
+from moorline.engine.kinds import MANAGED_SERVICE
 from moorline.engine.paths import Json, dig
 from moorline.engine.record import record_or_none
 from moorline.operator.caches import View
@@ -17,7 +17,6 @@ from moorline.operator.status import Verdict, worst
 from moorline.operator.summary import columns, earlier_spec, summary_of
 from moorline.sources.documents import Document
 from moorline.sources.managed import Keeping, Kept, keeping_of, status_entry
-from moorline.sources.store import key_of
 
 _SUSPENDED = Verdict("paused", "Suspended", "spec.suspend is true, so the Service is left as it is")
 _NO_REPLICAS = Verdict("ready", "AsDeclared", "the StatefulSet has no replicas, so there is no Service")
@@ -64,6 +63,8 @@ class _Pass:
         # An old name goes only once the new one stands.
         if all(verdict.state != "stalled" for verdict in self.verdicts):
             await self._delete([service for service in keeping.obsolete if service not in in_the_way])
+            if keeping.released:
+                await self.context.keeper.confirm_owner(MANAGED_SERVICE, self.resource)
             for service in keeping.released:
                 await self.context.keeper.release(self.resource, service, self.view)
             wanted = (kept.desired.name for kept in keeping.services)
@@ -107,11 +108,7 @@ class _Pass:
         """Only on the word of the server itself: a cache may not have heard that the replicas are back."""
         if not (services := [s for s in services if not s["metadata"].get("deletionTimestamp")]):
             return
-        await self.context.keeper.confirm_owner(MANAGED_SERVICE, self.resource)
-        if set_name := dig(self.resource, "spec", "perPod", "statefulSet"):
-            cached = self.view.stored(STATEFUL_SET, key_of(self.resource)[0], set_name)
-            assert cached is not None
-            await self.context.keeper.confirm_owner(STATEFUL_SET, cached)
+        await self.context.keeper.confirm_declaration(MANAGED_SERVICE, self.resource, self.view)
         for service in services:
             await self.context.keeper.delete(self.resource, service, self.view)
 

@@ -98,6 +98,8 @@ class Pinner:
             result.trouble = self._refusals.standing(key, declaration, live) or self._contests.held_back(key)
         if plan.request and not result.trouble:
             await self._guard()
+            for party in parties:
+                await self._context.keeper.confirm_declaration(SERVICE_OVERRIDE, party.resource, view)
             if is_repair:
                 self._contests.note_repair(key)
             await self._write(

@@ -135,6 +135,8 @@ class Operator:
             await self._client.served_version(MANAGED_SERVICE)
         except KindNotServed as error:
             log.warning("waiting for the CRDs", extra=data(why=error))
+        except MoorlineError:
+            pass  # The watches meet the same trouble, say so, and try again.
 
     def _spawn(self, job: Coroutine[Any, Any, Any]) -> None:
         """A background task that dies takes the process with it: half an operator would look healthy."""
