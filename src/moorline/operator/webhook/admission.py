@@ -51,18 +51,19 @@ class Admission:
             parties = parties_to(given, request["namespace"], self._context.caches.view())
             if any(party.selects for party in parties):
                 is_create = request["operation"] == "CREATE"
-                pinning = await self._create(request, parties) if is_create else self._update(request, parties)
+                pinning = await self._create(request, parties) if is_create else await self._update(request, parties)
         patch = _json_patch(given, pinning.service) if pinning else []
         self._context.metrics.admissions.labels(request["operation"].lower(), "pinned" if patch else "passed").inc()
         changed = {"patchType": "JSONPatch", "patch": base64.b64encode(json.dumps(patch).encode()).decode()}
         return {"uid": request["uid"], "allowed": True, **(changed if patch else {})}
 
-    def _update(self, request: Json, parties: list[Party]) -> Pinning:
+    async def _update(self, request: Json, parties: list[Party]) -> Pinning:
         key = request["namespace"], request["name"]
         terms = Terms(self._context.settings.allow_external_ips, in_passing=True)
         pinning = pin(request["object"], request["oldObject"], [_proven(party, key[1]) for party in parties], terms)
         if not request.get("dryRun"):
             self._testimony.note(key, parties, pinning, _manager(request))
+            await self._testimony.recorded(key, parties)
         return pinning
 
     async def _create(self, request: Json, parties: list[Party]) -> Pinning | None:

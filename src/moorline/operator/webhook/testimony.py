@@ -5,6 +5,7 @@ import logging
 import time
 from collections import Counter
 from collections.abc import Callable, Coroutine
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -26,6 +27,8 @@ log = logging.getLogger(__name__)
 _FIRST_PAUSE = 1.0
 _LONGEST_PAUSE = 300.0
 _TRIES = 8
+# Well within the time that the API server gives the webhook.
+_LONGEST_HOLD_UP = 3.0
 
 
 @dataclass(slots=True)
@@ -34,6 +37,7 @@ class _Heard:
     resends: Counter[Path] = field(default_factory=Counter)
     manager: str = ""
     is_news: asyncio.Event = field(default_factory=asyncio.Event)
+    on_record: asyncio.Event | None = None  # while a new value is on its way there
 
 
 class Testimony:
@@ -68,10 +72,18 @@ class Testimony:
             latest = known | heard.pins
             if any(path not in latest or pin.owner != latest[path].owner for path, pin in said.items()):
                 heard.is_news.set()
+                heard.on_record = heard.on_record or asyncio.Event()
             heard.pins |= said
             if manager:
                 heard.manager = manager
                 heard.resends.update(path for path in said if path in pinning.overruled)
+
+    async def recorded(self, service: Key, parties: list[Party]) -> None:
+        """An owner that is told its write was taken may never send it again, and a crash would lose the value."""
+        for party in parties:
+            if (heard := self._heard.get((key_of(party.resource), service[1]))) and heard.on_record:
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(heard.on_record.wait(), _LONGEST_HOLD_UP / len(parties))
 
     async def _keep_recording(self, key: tuple[Key, str], uid: str) -> None:
         ANY_REPLICA.set(True)
@@ -96,6 +108,9 @@ class Testimony:
             else:
                 heard.pins = {path: pin for path, pin in heard.pins.items() if told.pins.get(path) is not pin}
                 heard.resends -= told.resends
+                if heard.on_record and not heard.is_news.is_set():
+                    heard.on_record.set()
+                    heard.on_record = None
             finally:
                 self._writing -= 1
 
