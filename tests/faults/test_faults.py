@@ -1,0 +1,106 @@
+"""`apply` and the operator under faults.
+
+By default each kind strikes once. MOORLINE_SOAK=1 strikes at each write of each story, over 500 times in all.
+MOORLINE_SEED chooses other places.
+"""
+
+import asyncio
+import itertools
+import os
+import random
+from collections import Counter
+
+import pytest
+
+from moorline.engine.errors import MoorlineError
+from moorline.engine.kinds import SERVICE
+from moorline.kube.client import connect
+from moorline.sandbox import Sandbox
+from tests.faults import faults
+from tests.faults.proxy import Proxy
+from tests.faults.rig import ApplyRig, OperatorRig
+from tests.faults.stories import STORIES
+from tests.support import service
+
+SOAK = os.environ.get("MOORLINE_SOAK") == "1"
+SEED = int(os.environ.get("MOORLINE_SEED", "1"))
+CASES = [(subject, fault) for subject in STORIES for fault in faults.FAULTS if subject in fault.subjects]
+# The places where Moorline has gone wrong before. The quick run takes these in place of a random one.
+SORE_SPOTS = {
+    ("apply", faults.ServerError): [("ApplyPrune", 2)],
+    ("apply", faults.KillAfter): [("ApplyNewAddress", 2)],
+    ("operator", faults.KillBefore): [("OwnerWrites", 1)],
+    ("operator", faults.KillAfter): [("ManagedNewAddress", 2)],
+    ("operator", faults.RunOfErrors): [("ManagedNewClass", 3)],
+    ("operator", faults.LongRunOfErrors): [("ManagedNewAddress", 3)],
+    ("operator", faults.PluginFailure): [("ManagedEdit", 1)],
+    ("operator", faults.LapsedLease): [("ManagedEdit", 1)],
+    ("operator", faults.StaleStart): [("ManagedExpose", 1), ("ProfileEdit", 1), ("Unpin", 1)],
+}
+# These take many seconds each, so the soak tries them on this many stories.
+SLOW = {faults.ServerRestart: 3, faults.SilentWatch: 4, faults.FrozenLeader: 4, faults.LapsedLease: 4}
+
+
+@pytest.fixture(scope="module")
+def rigs(pytestconfig, tmp_path_factory):
+    """On a sandbox of their own, since its API server gets killed."""
+    version, folder = pytestconfig.getoption("--moorline-kubernetes-version"), tmp_path_factory.mktemp("faults")
+    with Sandbox(version, controllers=False) as sandbox, Proxy(sandbox) as proxy:
+        operator = OperatorRig(sandbox, proxy, folder)
+        try:
+            yield {"apply": ApplyRig(sandbox, proxy, folder), "operator": operator}
+        finally:
+            operator.stop()
+
+
+@pytest.mark.parametrize(("subject", "fault"), CASES, ids=lambda value: getattr(value, "__name__", value))
+def test_it_converges_and_loses_nothing(rigs, subject, fault):
+    rig, chance = rigs[subject], random.Random(f"{SEED} {subject} {fault.kind}")
+    if subject == "apply":
+        rigs["operator"].stop()
+    stories = {story.__name__: story for story in STORIES[subject] if fault.suits(story)}
+    if SOAK and fault.at_each_write:
+        for story in stories.values():
+            struck = sum(1 for _ in itertools.takewhile(bool, (rig.trial(story, fault, n) for n in range(1, 20))))
+            assert struck >= story.writes, story
+        return
+    places = SORE_SPOTS.get((subject, fault), [])
+    if SOAK or not places:
+        names = chance.sample(sorted(stories), min(SLOW.get(fault, len(stories)), len(stories)) if SOAK else 1)
+        places = places + [(name, chance.randint(1, stories[name].writes)) for name in names]
+    for name, write in places:
+        assert rig.trial(stories[name], fault, write), f"{fault.kind} did not fire at write {write} of {name}"
+
+
+def test_leadership_that_ends_while_connecting_stops_the_write(rigs):
+    proxy, shaken = rigs["apply"].proxy, []
+
+    def check_leading(path):
+        if shaken:
+            raise MoorlineError("no longer leading")
+
+    async def write():
+        async with connect(rigs["apply"].login.kubeconfig) as client:
+            client.before_write = check_leading
+            await client.write("POST", SERVICE, "default", None, service("late"))
+
+    rigs["operator"].stop()
+    proxy.on_handshake = lambda: shaken.append(True)
+    try:
+        with pytest.raises(MoorlineError, match="no longer leading"):
+            asyncio.run(write())
+    finally:
+        proxy.on_handshake = None
+    assert not any(b'"late"' in call.body for call in proxy.writes)
+
+
+def test_every_kind_has_fired(rigs, capsys):
+    """Needs the whole file to have run."""
+    total = sum((rig.fired for rig in rigs.values()), Counter())
+    if SOAK:
+        with capsys.disabled():
+            print(f"\n\n{total.total()} faults fired, seed {SEED}\n{'':34}{'apply':>6}{'operator':>10}")
+            for kind in (fault.kind for fault in faults.FAULTS):
+                print(f"{kind:34}{rigs['apply'].fired[kind]:6}{rigs['operator'].fired[kind]:10}")
+    assert [(subject, fault.kind) for subject, fault in CASES if not rigs[subject].fired[fault.kind]] == []
+    assert not SOAK or total.total() > 500
