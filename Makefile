@@ -33,7 +33,7 @@ traffic: $(READY)
 	unshare --net $(BIN)/pytest -q tests/traffic/check_traffic.py
 
 bench: $(READY)
-	$(BIN)/python -m benchmarks.operator
+	$(BIN)/python -m benchmarks.operators
 	$(BIN)/python -m benchmarks.diagnose
 	$(BIN)/python -m benchmarks.cli
 

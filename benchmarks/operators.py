@@ -1,4 +1,4 @@
-"""The operator beside a kopf operator, and what the webhook adds to a write. `python -m benchmarks.operator`."""
+"""The operator beside a kopf operator, and what the webhook adds to a write. `python -m benchmarks.operators`."""
 
 import argparse
 import asyncio
