@@ -66,7 +66,7 @@ def _zalando(stage: Stage) -> None:
 
 
 def _moco(stage: Stage) -> None:
-    stage.heading("MOCO: a template's port merges with the built-in one")
+    stage.heading("MOCO: a layer pins a node port, and its port merges with the built-in one")
     given = _load(stage, "moco.yaml")
     whole = (stage.folder / given[1]).read_text()
     stage.write(given[1], whole.partition("  primaryServiceTemplate:")[0])

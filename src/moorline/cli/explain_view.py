@@ -36,7 +36,7 @@ def _heading(origin: Origin, now: float) -> str:
     declared = f", declared in layer {origin.layer}" if origin.layer else ""
     return {
         "override": f"Pinned by ServiceOverride/{origin.override}",
-        "layer": f"Declared in Moorline layer {origin.layer}" + (f", written by {writers}" if writers else ""),
+        "layer": f'Declared to Moorline in "{origin.layer}"' + (f", written by {writers}" if writers else ""),
         "manager": f"Set by {writers}{declared}",
         "manager-or-default": f"Server default, or set by {writers}",
         "default": "Server default",
