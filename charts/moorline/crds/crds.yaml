@@ -314,9 +314,9 @@ spec:
                     adopted:
                       type: boolean
                       description: Something else made the Service.
-                    mirrored:
-                      type: boolean
-                      description: Its endpoints are copied from the followed Service.
+                    mirrors:
+                      type: string
+                      description: The Service from which its endpoints are copied.
                     failedReplacement:
                       type: string
                       description: A hash of the declaration whose replacement was turned back, and is not tried again.
@@ -845,6 +845,9 @@ spec:
                           resentBy:
                             type: string
                             description: The field manager of the last of them.
+                    judged:
+                      type: string
+                      description: A hash of the template and profiles that were last tried on the Service.
                     rejected:
                       type: boolean
                       description: The server refused the pins, so the webhook holds only those already in effect.

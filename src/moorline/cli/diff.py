@@ -10,13 +10,14 @@ import typer
 from moorline.cli import options
 from moorline.cli.cluster import Request, Situation, survey
 from moorline.cli.derived import comparison, removal_preview
-from moorline.cli.inputs import Preview
-from moorline.cli.output import complain, count, note, paint, print_json, wants_colour, warn
+from moorline.cli.keeping import operators_plans
+from moorline.cli.output import complain, note, paint, print_json, wants_colour, warn
 from moorline.cli.overrides import preview_overrides
 from moorline.cli.plan_view import change_lines, plan_lines, title
 from moorline.cli.precedence import precedence
+from moorline.diagnose.wording import counted
 from moorline.engine.paths import dig
-from moorline.engine.plan import make_plan, plan_delete
+from moorline.engine.plan import plan_delete
 from moorline.engine.record import APPLY
 from moorline.engine.result import Plan
 from moorline.engine.rules import Rules
@@ -53,7 +54,8 @@ def diff(
     _tell_the_rest(found, allow_replace)
     if found.errors or any(plan.action == "refused" for plan, _ in found.plans):
         raise typer.Exit(2)
-    if any(plan.differs for plan, _ in found.plans) or any(plan.changes for plan in found.resources):
+    differs = any(plan.differs for plan, _ in found.plans) or any(plan.changes for plan in found.resources)
+    if differs or found.has_waiting_pins:
         raise typer.Exit(1)
 
 
@@ -64,6 +66,7 @@ class _Differences:
     plans: list[tuple[Plan, str]] = field(default_factory=list)
     resources: list[ResourcePlan] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)
+    has_waiting_pins: bool = False
 
 
 async def _compare(request: Request, rules: Rules) -> _Differences:
@@ -73,19 +76,20 @@ async def _compare(request: Request, rules: Rules) -> _Differences:
         found.errors += precedence(asked.services, situation.live, Rules(APPLY, adopt=rules.adopt)).obstacles
         for wanted in asked.services:
             live = situation.live.pop(wanted.key, None)
+            terms = await executor.terms(wanted.desired, live, rules)
             found.plans.append(
-                comparison(wanted, live, rules) or (await executor.plan(wanted.desired, live, rules), "")
+                comparison(wanted, live, terms) or (await executor.plan(wanted.desired, live, terms), "")
             )
         found.plans += (removal_preview(leftover, rules) for leftover in asked.leftovers)
         if request.prune:
             found.plans += ((plan_delete(service), "") for service in await situation.prunable())
-        _compare_resources(situation, found)
+        await _compare_resources(situation, found)
         warned = await with_selector_warnings(situation.client, [plan for plan, _ in found.plans])
         found.plans = [(plan, by) for plan, (_, by) in zip(warned, found.plans, strict=True)]
         return found
 
 
-def _compare_resources(situation: Situation, found: _Differences) -> None:
+async def _compare_resources(situation: Situation, found: _Differences) -> None:
     asked = situation.asked
     for kind, document in asked.resources:
         stored = asked.workload.catalog.stored(kind, namespace_of(document), name_of(document))
@@ -93,16 +97,13 @@ def _compare_resources(situation: Situation, found: _Differences) -> None:
     for preview in asked.previews:
         if preview.unresolved:
             found.errors.append(str(preview.unresolved))
-        found.plans += ((plan, subject_of(preview.resource)) for plan in _operator_plans(preview))
-    plans, errors = preview_overrides(asked.overrides, asked.workload.catalog)
-    found.plans += plans
-    found.errors += errors
-
-
-def _operator_plans(preview: Preview) -> Iterator[Plan]:
-    if preview.keeping and not dig(preview.resource.body, "spec", "suspend"):
-        yield from (make_plan(kept.desired, kept.live, kept.rules) for kept in preview.keeping.services)
-        yield from map(plan_delete, preview.keeping.obsolete)
+        if preview.keeping and not dig(preview.resource.body, "spec", "suspend"):
+            by = subject_of(preview.resource)
+            found.plans += ((plan, by) for plan in await operators_plans(situation.client, preview.keeping))
+    pins = preview_overrides(asked.overrides, asked.workload.catalog)
+    found.plans += pins.plans
+    found.errors += pins.errors
+    found.has_waiting_pins = pins.waits
 
 
 def _lines(found: _Differences, colour: bool) -> Iterator[str]:
@@ -128,6 +129,6 @@ def _tell_the_rest(found: _Differences, allow_replace: bool) -> None:
         if plan.reason:
             complain(f"{subject}: {plan.reason}")
     if unrecorded := sum(plan.action == "update" and not plan.differs for plan, _ in found.plans):
-        note(f"{count(unrecorded, 'Service')} already as declared; apply would only record the declaration")
+        note(f"{counted(unrecorded, 'Service')} already as declared; apply would only record the declaration")
     for error in found.errors:
         complain(error)

@@ -2,20 +2,21 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
 from moorline.engine.compose import compose
 from moorline.engine.desired import Desired
 from moorline.engine.errors import InvalidInput, Problem
 from moorline.engine.kinds import SERVICE
 from moorline.engine.layer import Layer
-from moorline.engine.paths import dig
-from moorline.engine.pin_record import Sheet
-from moorline.engine.pin_wishes import wishes_of
-from moorline.engine.pins import WAITING, Terms, pin
+from moorline.engine.paths import Json, dig
+from moorline.engine.pin_terms import WAITING, Outcome, Terms
+from moorline.engine.pin_wishes import any_target, unprotected, wishes_of
+from moorline.engine.pins import pin
 from moorline.engine.result import Plan
 from moorline.sources.documents import Document
 from moorline.sources.override import (
+    Party,
     describe_target,
     layers_of,
     parties_to,
@@ -24,96 +25,117 @@ from moorline.sources.override import (
     stall_warning,
     target_names,
 )
-from moorline.sources.source import Lookup, Unresolved, name_of, namespace_of, problem_at, subject_of
+from moorline.sources.source import Lookup, Unresolved, namespace_of, problem_at, subject_of
+from moorline.sources.store import key_of
+
+
+def _lives(override: Document, objects: Lookup) -> list[Json]:
+    """The Services that the operator would write for it."""
+    found = (objects.stored(SERVICE, namespace_of(override), name) for name in target_names(override, objects))
+    return [live for live in found if live and not live["metadata"].get("deletionTimestamp")]
 
 
 def override_problems(override: Document, objects: Lookup) -> list[Problem]:
     """What is wrong with it as written. Asks for all that its preview will need."""
-    namespace = namespace_of(override)
-    for name in target_names(override, objects):
-        if live := objects.stored(SERVICE, namespace, name):
-            parties_to(live, namespace, objects)
+    subject, errors = subject_of(override), []
+    for live in _lives(override, objects):
+        claims = [party.claim for party in parties_to(live, namespace_of(override), objects)]
+        errors.append(pin(live, live, claims, Terms()).outcomes.get(subject, Outcome()).invalid)
     try:
-        _composed_over_target(override, objects)
+        _composed(override, objects)
     except Unresolved:
         pass  # A profile may come later. `diff` and the status say so.
     except InvalidInput as error:
-        return [replace(problem, subject=subject_of(override)) for problem in error.problems]
-    return []
+        errors.insert(0, error)
+    first = next(filter(None, errors), None)
+    return [replace(problem, subject=subject) for problem in first.problems] if first else []
 
 
 def pins_alone(override: Document, objects: Lookup) -> Desired | None:
     """For checking its fields against the server's."""
     with suppress(InvalidInput):
-        return _composed_over_target(override, objects)
+        return _composed(override, objects)
     return None
 
 
-def _composed_over_target(override: Document, objects: Lookup) -> Desired:
-    found = (objects.stored(SERVICE, namespace_of(override), name) for name in target_names(override, objects))
-    layers = layers_of(override, objects)
-    # With no target yet, a port that has neither name nor number may still match its only one.
-    ports = [port for layer in layers for port in dig(layer.body, "spec", "ports") or () if port]
-    stand_in = {"spec": {"ports": [{"port": 1}] if any(not (p.get("name") or p.get("port")) for p in ports) else []}}
-    unnamed = [
-        {"name": f"port-{i}", "port": p["port"]} for i, p in enumerate(ports) if p.get("port") and not p.get("name")
-    ]
-    stand_in["spec"]["ports"] += list({port["port"]: port for port in unnamed}.values())
-    return wishes_of(layers, Sheet(next(filter(None, found), stand_in), {})).desired
+def _composed(override: Document, objects: Lookup) -> Desired:
+    """Over no target in particular, so with nothing to protect."""
+    layers = unprotected(layers_of(override, objects))
+    return wishes_of(layers, any_target(layers)).desired
 
 
-def preview_overrides(overrides: Sequence[Document], objects: Lookup) -> tuple[list[tuple[Plan, str]], list[str]]:
-    """Each target's plan with the overrides behind it, and the reasons why a pin would not take effect."""
-    plans: dict[tuple[str, str], tuple[Plan, str]] = {}
-    errors: list[str] = []
+@dataclass(slots=True)
+class OverridePreview:
+    plans: list[tuple[Plan, str]] = field(default_factory=list)  # each with the overrides behind it
+    errors: list[str] = field(default_factory=list)
+    waits: bool = False  # A pin is not live, and no write could change that now.
+
+
+def preview_overrides(overrides: Sequence[Document], objects: Lookup) -> OverridePreview:
+    preview, subjects = OverridePreview(), {(namespace_of(each), subject_of(each)) for each in overrides}
+    lives = {key_of(live): live for override in overrides for live in _lives(override, objects)}
+    placed = set()
+    for (namespace, _), live in lives.items():
+        parties = parties_to(live, namespace, objects)
+        if shown := [party for party in parties if (namespace, party.claim.name) in subjects]:
+            _preview_service(preview, live, parties, shown)
+        placed |= {(namespace, party.claim.name) for party in shown if party.selects}
     for override in overrides:
-        namespace, subject = namespace_of(override), subject_of(override)
-        lives = [live for name in target_names(override, objects) if (live := objects.stored(SERVICE, namespace, name))]
-        if not any(selects(override.body, live) for live in lives):
-            name = dig(override.body, "spec", "target", "name") or ""
-            warning = f"{subject} waits, since the namespace has no Service {describe_target(override.body)}"
-            plans[namespace, name or subject] = Plan("unchanged", namespace, name, warnings=(warning,)), subject
-        for live in lives:
-            parties = parties_to(live, namespace, objects)
-            pinning = pin(live, live, [party.claim for party in parties], Terms())
-            if (outcome := pinning.outcomes.get(subject)) is None:
-                continue
-            key = namespace, live["metadata"]["name"]
-            plan, others = plans.get(key) or (plan_of(live, pinning), "")
-            warnings = [message for reason, message in outcome.notes if reason == WAITING]
-            warnings += filter(None, [stall_warning(live, outcome.record)])
-            plans[key] = replace(plan, warnings=(*plan.warnings, *warnings)), ", ".join(filter(None, (others, subject)))
-            errors += (f"{subject}: service/{key[1]}: {text}" for reason, text in outcome.notes if reason != WAITING)
-            failures = (outcome.invalid, *(party.error for party in parties if party.claim.name == subject))
-            errors += map(str, filter(None, failures))
-    return list(plans.values()), errors
+        if (namespace_of(override), subject_of(override)) not in placed:
+            _preview_absence(preview, override, objects)
+    return preview
+
+
+def _preview_service(preview: OverridePreview, live: Json, parties: list[Party], shown: list[Party]) -> None:
+    pinning = pin(live, live, [party.claim if party in shown else party.unrefused for party in parties], Terms())
+    warnings = list(pinning.withheld)
+    for party in shown:
+        outcome, where = pinning.outcomes[party.claim.name], f"{party.claim.name}: service/{live['metadata']['name']}"
+        waiting = [message for reason, message in outcome.notes if reason == WAITING]
+        preview.waits |= bool(waiting)
+        warnings += filter(None, [*waiting, stall_warning(live, outcome.record)])
+        preview.errors += (f"{where}: {message}" for reason, message in outcome.notes if reason != WAITING)
+        preview.errors += map(str, filter(None, [party.error]))
+    plan = replace(plan_of(live, pinning), warnings=tuple(warnings))
+    preview.plans.append((plan, ", ".join(party.claim.name for party in shown)))
+
+
+def _preview_absence(preview: OverridePreview, override: Document, objects: Lookup) -> None:
+    subject, name = subject_of(override), dig(override.body, "spec", "target", "name") or "*"
+    warning = f"{subject} waits, since the namespace has no Service {describe_target(override.body)}"
+    preview.plans.append((Plan("unchanged", namespace_of(override), name, warnings=(warning,)), subject))
+    preview.waits = True
+    try:
+        layers_of(override, objects)
+    except InvalidInput as error:
+        preview.errors.append(str(error))
 
 
 def with_overrides(
     rendered: list[tuple[Desired, Document]], overrides: Sequence[Document], objects: Lookup
 ) -> list[tuple[Desired, Document]]:
     """Offline there is no age, so the first override of the input wins. Raises InvalidInput."""
-    result = list(rendered)
+    stacks: list[list[Layer]] = [[] for _ in rendered]
     for override in reversed(overrides):
-        is_target = [
-            namespace_of(override) == desired.namespace and selects(override.body, desired.service)
-            for desired, _ in result
+        targets = [
+            stack
+            for stack, (desired, _) in zip(stacks, rendered, strict=True)
+            if namespace_of(override) == desired.namespace and selects(override.body, desired.service)
         ]
-        if not any(is_target):
+        if not targets:
             message = f"the input has no Service {describe_target(override.body)}; add it, or use `moorline diff`"
             raise InvalidInput([problem_at(override, ("spec", "target"), message)])
-        layers = layers_of(override, objects)
-        result = [
-            (_laid_over(d, layers, name_of(override)) if hit else d, root)
-            for (d, root), hit in zip(result, is_target, strict=True)
-        ]
-    return result
+        *profiles, template = layers_of(override, objects)
+        for stack in targets:
+            stack += [*profiles, replace(template, name=subject_of(override))]
+    return [(_laid_over(desired, stack), root) for (desired, root), stack in zip(rendered, stacks, strict=True)]
 
 
-def _laid_over(desired: Desired, layers: list[Layer], name: str) -> Desired:
-    """The values that the override leaves alone keep their origins."""
-    named = [replace(layer, name=f"ServiceOverride/{name}") if layer.name == "template" else layer for layer in layers]
-    laid = compose(Layer(desired.service), *named)
+def _laid_over(desired: Desired, layers: list[Layer]) -> Desired:
+    """The values that the layers leave alone keep their origins."""
+    if not layers:
+        return desired
+    laid = compose(Layer(desired.service), *layers)
     for path, held in laid.fields.items():
         if not held.rank:
             laid.fields[path] = desired.fields[path]

@@ -1,14 +1,13 @@
-"""What an override remembers of each path that it holds, and a Service addressed by those paths."""
+"""What an override remembers of each path that it holds."""
 
 import json
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from moorline.engine import ports
-from moorline.engine.fields import CLUSTER_IPS, FAMILIES, field_at
-from moorline.engine.paths import ANNOTATIONS, LABELS, PORTS, Json, Path, clone, dig, parse, put, spell
-from moorline.engine.target import writable_copy
+from moorline.engine import shapes
+from moorline.engine.fields import CLUSTER_IPS, EXTERNAL_IPS, FAMILIES, PORT_FIELDS, RANGES, field_at
+from moorline.engine.paths import ANNOTATIONS, LABELS, PORTS, Json, Path, parse, spell
 
 _HELD_KEPT = 4
 
@@ -55,6 +54,15 @@ def merged(earlier: Pins, later: Pins) -> Pins:
     return both
 
 
+def heard(record: Pins, applied: Pins, said: Mapping[Path, Any]) -> Pins:
+    """The record after an owner's write. A value that could never be put back leaves the earlier one standing."""
+    both = merged({path: pin for path, pin in applied.items() if _fits(path, pin.owner)}, record)
+    return {
+        path: replace(pin, owner=said[path]) if path in said and _fits(path, said[path]) else pin
+        for path, pin in both.items()
+    }
+
+
 def encode(pins: Pins) -> list[Json]:
     """Values are JSON text, so that the CRD's schema need not know their types and no null is dropped."""
 
@@ -85,70 +93,19 @@ def decode(entries: Iterable[Json] | None) -> Pins:
 
 
 def _fits(path: Path, value: Any) -> bool:
+    """Whether a Service could hold this value."""
     if path[:2] in (LABELS, ANNOTATIONS):
-        return len(path) == 3 and isinstance(value, str | None)
+        check = shapes.label_value if path[:2] == LABELS else shapes.text
+        return len(path) == 3 and (value is None or not check(value))
     if path[0] != "spec" or len(path) < 2 or (path[:2] == PORTS and len(path) not in (3, 4)):
         return False
     if value is None:
-        return True
+        return not (path[:2] == PORTS and path[3:] == ("port",))
     if is_whole_port(path):
-        return isinstance(value, dict) and isinstance(value.get("port"), int)
+        is_port = isinstance(value, dict) and "port" in value
+        return is_port and not any(known.check(value[name]) for name, known in PORT_FIELDS.items() if name in value)
+    # The server stores spellings of these that Moorline would not accept in a declaration.
+    if path in (RANGES, EXTERNAL_IPS):
+        return isinstance(value, list) and all(isinstance(item, str) for item in value)
     known = field_at(path)
     return not (known and known.check(value))
-
-
-class Sheet:
-    """A copy of a Service. Its ports go by their owner's labels, even where a pin has renamed them."""
-
-    def __init__(self, service: Json, pins: Mapping[Path, Pin]) -> None:
-        self._service = writable_copy(service)
-        listed = self._service["spec"].pop("ports", None) or []
-        self._ports: dict[str, Json | None] = {_owners_label(port, listed, pins): port for port in listed}
-        self._initial = clone(self._ports)
-
-    @property
-    def labels(self) -> list[str]:
-        return [label for label, port in self._ports.items() if port]
-
-    @property
-    def switches(self) -> Json:
-        """The spec but for its ports, which is all that a field's condition reads."""
-        spec: Json = self._service.setdefault("spec", {})
-        return spec
-
-    def has_place_for(self, path: Path) -> bool:
-        return not (path[:2] == PORTS and len(path) == 4) or bool(self._ports.get(path[2]))
-
-    def get(self, path: Path) -> Any:
-        return dig(self._ports, *path[2:]) if path[:2] == PORTS else dig(self._service, *path)
-
-    def put(self, path: Path, value: Any) -> None:
-        value = clone(value)
-        if is_whole_port(path):
-            self._ports[path[2]] = value and self._whole_port(path, value)
-        elif path[:2] != PORTS:
-            put(self._service, path, value)
-        elif (port := self._ports.get(path[2])) is not None:
-            port[path[3]] = value
-            if value is None:
-                del port[path[3]]
-
-    def _whole_port(self, path: Path, port: Json) -> Json:
-        initial = clone(self._initial.get(path[2])) or {}
-        kept = {"nodePort": initial["nodePort"]} if "nodePort" in initial else {}
-        return {"protocol": "TCP", "targetPort": port["port"], **kept, **port}
-
-    def service(self) -> Json:
-        service: Json = clone(self._service)
-        put(service, PORTS, [clone(port) for port in self._ports.values() if port] or None)
-        return {"metadata": {}, "spec": {}} | service
-
-
-def _owners_label(port: Json, listed: list[Json], pins: Mapping[Path, Pin]) -> str:
-    present = set(map(ports.label, listed))
-    for path, pin in pins.items():
-        if len(path) == 4 and path[:2] == PORTS and path[2] not in present and port.get(path[3]) in pin.held:
-            is_renumbered = path[3] in ("port", "protocol") and "/" in path[2] and not port.get("name")
-            if path[3] == "name" or is_renumbered:
-                return path[2]
-    return ports.label(port)

@@ -1,16 +1,18 @@
 """What an override's layers ask of one Service, path by path."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from moorline.engine import ports
 from moorline.engine.compose import compose
 from moorline.engine.desired import Desired
+from moorline.engine.errors import InvalidInput
 from moorline.engine.fields import CLUSTER_IP, CLUSTER_IPS, FIELDS, HEADLESS, PUBLISH_NOT_READY
 from moorline.engine.layer import Layer, Port, Reading, plain
 from moorline.engine.paths import PORTS, Json, Path, covers
-from moorline.engine.pin_record import Sheet, is_allocation
+from moorline.engine.pin_record import is_allocation
+from moorline.engine.pin_sheet import Sheet
 
 _OWNER = "the owner"
 _LAST_PORT = 65535
@@ -32,7 +34,8 @@ def wishes_of(layers: Sequence[Layer], owners: Sheet) -> Wishes:
     theirs = [{k: v for k, v in owners.get((*PORTS, label)).items() if k != "nodePort"} for label in labels]
     stand_ins = _stand_ins(readings, theirs)
     base = Layer({"spec": _allowing_all(readings) | {"ports": theirs + stand_ins}}, _OWNER)
-    wishes = Wishes(desired := compose(base, *layers, server_judges=True))
+    wishes = Wishes(desired := compose(base, *unprotected(layers), server_judges=True))
+    _check_protection(layers, owners)
 
     for reading in readings:
         for path in (path for path, held in reading.fields.items() if held.value is None and path != PORTS):
@@ -53,6 +56,29 @@ def wishes_of(layers: Sequence[Layer], owners: Sheet) -> Wishes:
             _change_port(wishes, port, labels[index], theirs[index], readings)
     wishes.values |= {(*PORTS, label): None for index, label in enumerate(labels) if index not in survivors}
     return wishes
+
+
+def unprotected(layers: Sequence[Layer]) -> list[Layer]:
+    return [replace(layer, protect=()) for layer in layers]
+
+
+def _check_protection(layers: Sequence[Layer], owners: Sheet) -> None:
+    """Against what the owner really has, which is what a layer may restate."""
+    if any(layer.protect for layer in layers):
+        try:
+            compose(Layer(owners.service(), _OWNER), *layers, server_judges=True)
+        except InvalidInput as error:
+            if refused := [problem for problem in error.problems if problem.message.startswith("is protected")]:
+                raise InvalidInput(refused) from None
+
+
+def any_target(layers: Sequence[Layer]) -> Sheet:
+    """Stands in for a target that is not there yet, with a port for each unnamed one that the layers mention."""
+    unnamed = [port for layer in layers for port in map(plain, Reading(layer, 0).ports) if not port.get("name")]
+    keys = dict.fromkeys(ports.key(port) for port in unnamed if port.get("port"))
+    listed = [{"name": f"port-{i}", "port": number, "protocol": protocol} for i, (number, protocol) in enumerate(keys)]
+    # A port with neither name nor number can only mean an owner's single, unnamed one.
+    return Sheet({"spec": {"ports": [{"port": 1}] if unnamed and not keys else listed}}, {})
 
 
 def _allowing_all(readings: list[Reading]) -> Json:

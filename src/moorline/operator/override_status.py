@@ -1,9 +1,7 @@
 """An override's record of its targets, which the controller and every webhook replica write to."""
 
 from moorline.engine.kinds import SERVICE_OVERRIDE
-from moorline.engine.paths import Json, dig, spell
-from moorline.engine.pin_record import Pins, encode
-from moorline.engine.pins import Outcome
+from moorline.engine.paths import Json, dig
 from moorline.kube.client import Client
 from moorline.operator.caches import View
 from moorline.sources.store import key_of
@@ -13,15 +11,12 @@ FINALIZER = "moorline.dev/restore"
 FIELD_MANAGER = "moorline-override"
 
 
-def with_record(entry: Json, name: str, record: Pins, outcome: Outcome) -> Json:
-    updated = entry | {"name": name, "pinned": sorted(map(spell, outcome.pinned)), "record": encode(record)}
-    return {key: value for key, value in updated.items() if value}
-
-
-def with_entry(resource: Json, entry: Json) -> Json:
-    """The status with this target's entry in its place."""
-    entries = {each["name"]: each for each in dig(resource, "status", "targets") or ()} | {entry["name"]: entry}
-    return (resource.get("status") or {}) | {"targets": list(entries.values())}
+def with_entry(resource: Json, name: str, entry: Json | None) -> Json:
+    """The status with this target's entry in its place, or with None, without it."""
+    entries = {each["name"]: each for each in dig(resource, "status", "targets") or ()}
+    entries[name] = entry is not None and {key: value for key, value in (entry | {"name": name}).items() if value}
+    status = (resource.get("status") or {}) | {"targets": list(filter(None, entries.values()))}
+    return {key: value for key, value in status.items() if value}
 
 
 async def set_finalizer(client: Client, resource: Json, view: View, *, present: bool) -> Json:

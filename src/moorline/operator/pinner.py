@@ -1,66 +1,78 @@
-"""Bringing one Service to what its overrides pin: first the record, then the patch."""
+"""Bringing one Service to what an override pins: first the record, then the patch.
+
+A pass tries only its own override's new wishes, beside the proven ones of the others. So a refusal is that
+override's own, and holds up no other.
+"""
 
 import asyncio
-import json
 import time
-from collections.abc import Callable, Coroutine
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass, field, replace
 from weakref import WeakValueDictionary
 
-from moorline.engine.errors import InvalidInput, MoorlineError
+from moorline.engine.errors import InvalidInput
 from moorline.engine.kinds import SERVICE, SERVICE_OVERRIDE
-from moorline.engine.names import stable_hash
 from moorline.engine.paths import Json, spell
-from moorline.engine.pin_record import merged
-from moorline.engine.pins import Outcome, Pinning, Terms, pin
+from moorline.engine.pin_record import Pins, encode, merged
+from moorline.engine.pin_terms import Claim, Outcome, Pinning, Terms
+from moorline.engine.pins import pin
 from moorline.engine.result import Plan
-from moorline.kube.errors import ApiError
-from moorline.kube.setbacks import in_words, taken_allocations
 from moorline.kube.support import Support
 from moorline.operator.caches import View
 from moorline.operator.contests import Contests
 from moorline.operator.context import Context
-from moorline.operator.failures import is_passing
-from moorline.operator.override_status import FIELD_MANAGER, set_finalizer, with_entry, with_record
+from moorline.operator.failures import OwnerChanged
+from moorline.operator.override_status import FIELD_MANAGER, with_entry
+from moorline.operator.pin_writer import REJECTED, write_pins
 from moorline.operator.refusals import Refusals
+from moorline.operator.settings import is_in_shard
 from moorline.operator.status import Verdict
-from moorline.operator.summary import earlier_spec
+from moorline.operator.summary import earlier_spec, summary_of
+from moorline.operator.webhook.registration import Registration
 from moorline.sources.override import Party, parties_to, plan_of, target_entry
 from moorline.sources.store import Key, key_of
 
-# A webhook replica may go on applying a dropped pin for a moment. Until then the record keeps it, to undo that.
+# A webhook replica may go on applying a dropped pin for a moment, and records a new one just before it is
+# stored. So the record keeps for this long what it seems not to need.
 _SETTLING_SECONDS = 1.0
 _FIGHT_WAY_OUT = "run the operator with its webhook, or drop the pin and use a ManagedService"
 
 
 @dataclass(slots=True)
 class Pinned:
-    """One override's share of a pass over one Service."""
+    """One override's pass over one Service."""
 
     service: Json
     party: Party
-    outcome: Outcome
-    entry: Json  # for its status
-    basis: list[Json] | None  # the stored record that the entry succeeds
+    parties: list[Party]
+    outcome: Outcome = field(default_factory=Outcome)
+    withheld: list[str] = field(default_factory=list)
     trouble: Verdict | None = None
     again_in: float | None = None
     changed: tuple[str, ...] = ()
 
 
+@dataclass(slots=True)
+class _Memory:
+    """Of one Service, for as long as it lives."""
+
+    refusals: Refusals = field(default_factory=Refusals)
+    surplus: dict[str, tuple[object, float]] = field(default_factory=dict)  # by override: what, and since when
+
+
 class Pinner:
-    def __init__(self, context: Context, guard: Callable[[], Coroutine[Any, Any, None]]) -> None:
-        self._context, self._guard, self._support = context, guard, Support(context.client)
+    def __init__(self, context: Context, registration: Registration | None) -> None:
+        self._context, self._registration, self._support = context, registration, Support(context.client)
         self._locks: WeakValueDictionary[Key, asyncio.Lock] = WeakValueDictionary()
         self._contests = Contests(context.metrics, time.monotonic, FIELD_MANAGER, _FIGHT_WAY_OUT)
-        self._refusals = Refusals()
-        self._written_at: dict[Key, float] = {}
+        self._memories: dict[Key, _Memory] = {}
 
     def on_service_change(self, old: Json | None, new: Json | None) -> None:
         self._contests.observe(old, new)
         if old and new is None:
-            self._refusals.forget(key_of(old))
-            self._written_at.pop(key_of(old), None)
+            self._memories.pop(key_of(old), None)
+
+    def _memory(self, service: Json) -> _Memory:
+        return self._memories.setdefault(key_of(service), _Memory())
 
     async def converge(self, override: Json, key: Key, view: View) -> Pinned | None:
         """None when the override has nothing to do with a Service of this name. Passes over one take turns."""
@@ -68,117 +80,113 @@ class Pinner:
             live = view.stored(SERVICE, *key)
             if live is None or live["metadata"].get("deletionTimestamp"):
                 return None
-            parties = [await self._judged(party, live) for party in parties_to(live, key[0], view)]
-            own = next((party for party in parties if key_of(party.resource) == key_of(override)), None)
-            return await self._converge(live, parties, own, view) if own else None
+            parties = parties_to(live, key[0], view)
+            place = next((i for i, party in enumerate(parties) if key_of(party.resource) == key_of(override)), None)
+            if place is None:
+                return None
+            shard = self._context.settings.shard
+            if any(not older.is_judged and is_in_shard(older.resource, shard) for older in parties[:place]):
+                raise OwnerChanged("an older override of the same Service goes first")
+            result = Pinned(live, parties[place], parties)
+            await self._converge(result, view)
+            return result
 
-    async def _judged(self, party: Party, live: Json) -> Party:
-        """A field that this server lacks makes the override invalid, and not its write endless."""
-        desired = pin(live, live, [party.claim], Terms()).outcomes[party.claim.name].desired
-        if desired and (problems := await self._support.problems(desired)):
-            return replace(party, claim=replace(party.claim, layers=None), error=InvalidInput(problems))
-        return party
+    async def _converge(self, result: Pinned, view: View) -> None:
+        own, key = result.party, key_of(result.service)
+        lacks = await self._unsupported(own.claim, result.service)
+        refusal = None if lacks else await self._attempt(result, own.claim, view)
+        is_rejected = bool(lacks or (refusal and refusal.reason == REJECTED))
+        # What was in effect stays so, and is repaired, until the server takes the new pins.
+        shortfall = await self._attempt(result, own.last_good, view) if is_rejected else refusal
+        result.outcome.invalid = lacks or result.outcome.invalid
+        result.trouble = refusal or shortfall or self._contests.verdict(key)
 
-    async def _converge(self, live: Json, parties: list[Party], own: Party, view: View) -> Pinned:
-        key, claims = key_of(live), [party.claim for party in parties]
-        entry = target_entry(own.resource, key[1])
-        terms = Terms(self._context.settings.allow_external_ips, earlier=earlier_spec(entry))
-        pinning = pin(live, live, claims, terms)
-        plan, outcome = plan_of(live, pinning), pinning.outcomes[own.claim.name]
-        wishes = [[(spell(p), each.record[p].held) for p in sorted(each.pinned)] for each in pinning.outcomes.values()]
-        declaration = stable_hash(json.dumps(wishes, sort_keys=True), 16)
-        is_repair = self._contests.declare(key, declaration)
-        result = Pinned(live, own, outcome, entry, entry.get("record"))
-        for party in parties:
-            if party is not own:
-                await self._record_ahead(party, key[1], pinning, view)
-            elif plan.request:
-                result.basis = target_entry(await self._record_ahead(own, key[1], pinning, view), key[1]).get("record")
-        if plan.request:
-            result.trouble = self._refusals.standing(key, declaration, live) or self._contests.held_back(key)
-        if plan.request and not result.trouble:
-            await self._guard()
-            for party in parties:
-                await self._context.keeper.confirm_declaration(SERVICE_OVERRIDE, party.resource, view)
-            if is_repair:
-                self._contests.note_repair(key)
-            await self._write(
-                result,
-                plan,
-                lambda service, more: pin(service, service, claims, replace(terms, taken=more)),
-                declaration,
-                view,
-            )
-
-        settling = self._written_at.get(key, -_SETTLING_SECONDS) + _SETTLING_SECONDS - time.monotonic()
-        record = outcome.record
-        if result.trouble or settling > 0:
-            record = merged(own.claim.record, record)
-            result.again_in = settling if settling > 0 and record != outcome.record else None
-        elif own.claim.record.keys() - record.keys():
-            for why in pinning.withheld:
+        known = result.party.claim.record
+        record = merged(known, result.outcome.record) if shortfall else self._trimmed(result)
+        if known.keys() - record.keys():
+            for why in result.withheld:
                 self._context.events.emit(own.resource, "ServiceWarning", f"service/{key[1]}: {why}", warning=True)
-        result.entry = with_record(entry, key[1], record, outcome)
-        result.entry.pop("rejected", None)
-        if result.trouble and result.trouble.reason != "FieldFight":
-            # What is in effect stays pinned, also for the webhook, until the server takes the new pins.
-            pinned = sorted({*entry.get("pinned", ()), *result.entry.get("pinned", ())})
-            result.entry |= {"rejected": True, "pinned": pinned}
-        result.trouble = result.trouble or self._contests.verdict(key)
-        return result
+        # While a pin is not in effect, the allocations to claim again are the earlier ones.
+        summary = own.entry if shortfall and "uid" in own.entry else summary_of(result.service)
+        entry = summary | {
+            "awaitsPods": own.entry.get("awaitsPods"),
+            "pinned": sorted(map(spell, result.outcome.pinned)),
+            "record": encode(record),
+            "judged": own.fingerprint,
+            "rejected": is_rejected,
+        }
+        await self._save(result.party.resource, key[1], entry if own.selects or record else None, view)
 
-    async def _record_ahead(self, party: Party, name: str, pinning: Pinning, view: View) -> Json:
-        """The owner's value is on record before the pin replaces it, so that no crash can lose it."""
-        outcome, entry = pinning.outcomes[party.claim.name], target_entry(party.resource, name)
-        record = merged(party.claim.record, outcome.record)
-        if record == party.claim.record:
-            return party.resource
-        resource = party.resource
-        if party.selects:
-            resource = await set_finalizer(self._context.client, resource, view, present=True)
-        ahead = replace(outcome, pinned=[*{*party.claim.pinned, *outcome.pinned}])
-        status = with_entry(resource, with_record(entry, name, record, ahead))
+    async def _unsupported(self, claim: Claim, live: Json) -> InvalidInput | None:
+        """A field that this server lacks makes the override invalid, and not its write endless."""
+        desired = pin(live, live, [claim], Terms()).outcomes[claim.name].desired
+        problems = await self._support.problems(desired) if desired else []
+        return InvalidInput(problems) if problems else None
+
+    async def _attempt(self, result: Pinned, claim: Claim, view: View) -> Verdict | None:
+        """Brings the Service to this claim of the override's, or says why it is not there."""
+        live, key, refusals = result.service, key_of(result.service), self._memory(result.service).refusals
+        claims = [claim if party.claim.name == claim.name else party.proven for party in result.parties]
+        earlier = next(filter(None, (earlier_spec(party.entry) for party in (result.party, *result.parties))), None)
+        terms = Terms(self._context.settings.allow_external_ips, earlier=earlier)
+
+        def planner(service: Json, taken: frozenset[str | int]) -> Plan:
+            return plan_of(service, pin(service, service, claims, replace(terms, taken=taken)))
+
+        pinning = pin(live, live, claims, terms)
+        result.outcome, result.withheld = pinning.outcomes[claim.name], pinning.withheld
+        plan = plan_of(live, pinning)
+        is_repair = self._contests.declare(key, ",".join(sorted(party.fingerprint for party in result.parties)))
+        attempt = f"{claim.name}:{claim.layers is None}", key[1]
+        if plan.request and (
+            obstacle := refusals.standing(attempt, str(plan.changes), live) or self._contests.held_back(key)
+        ):
+            return obstacle
+        await self._record_ahead(result, pinning, view, will_write=bool(plan.request))
+        if not plan.request:
+            return None
+        if self._registration:
+            await self._registration.sync()
+        written = await write_pins(self._context, result.party.resource, live, planner, view)
+        result.service, result.changed = written.service, written.changed
+        if is_repair and written.changed:
+            self._contests.note_repair(key)
+        if written.failure is None:
+            return None
+        left = planner(written.service, frozenset())
+        return refusals.note(attempt, str(left.changes), written.service, *written.failure)
+
+    async def _record_ahead(self, result: Pinned, pinning: Pinning, view: View, *, will_write: bool) -> None:
+        """The owner's value is on record before a pin replaces it, so that no crash can lose it.
+
+        So is a value that we put back: the owner may say another meanwhile, which must then replace it.
+        """
+        name = result.service["metadata"]["name"]
+        for place, party in enumerate(result.parties):
+            outcome, is_own = pinning.outcomes[party.claim.name], party is result.party
+            restored = outcome.restored if will_write and self._registration else {}
+            record = merged(party.claim.record, restored | outcome.record)
+            if record != party.claim.record and (will_write or not is_own):
+                entry = target_entry(party.resource, name) | {"record": encode(record)}
+                resource = await self._save(party.resource, name, entry, view)
+                result.parties[place] = replace(party, resource=resource, claim=replace(party.claim, record=record))
+                result.party = result.parties[place] if is_own else result.party
+
+    def _trimmed(self, result: Pinned) -> Pins:
+        """The record without what it no longer needs, once that has settled."""
+        name, needed, now = result.party.claim.name, result.outcome.record, time.monotonic()
+        whole, surpluses = merged(result.party.claim.record, needed), self._memory(result.service).surplus
+        surplus = {path: each.held for path, each in whole.items() if each != needed.get(path)}
+        if not (surplus and self._registration):
+            surpluses.pop(name, None)
+            return needed
+        if result.changed or surpluses.get(name, (None,))[0] != surplus:
+            surpluses[name] = surplus, now
+        left = surpluses[name][1] + _SETTLING_SECONDS - now
+        result.again_in = left if left > 0 else None
+        return whole if left > 0 else needed
+
+    async def _save(self, resource: Json, name: str, entry: Json | None, view: View) -> Json:
+        """Onto the version that was read, so a value that a webhook replica has recorded since is never lost."""
+        status = with_entry(resource, name, entry)
         return await self._context.reporter.set_status(SERVICE_OVERRIDE, resource, view, status)
-
-    async def _write(
-        self,
-        result: Pinned,
-        plan: Plan,
-        repin: Callable[[Json, frozenset[str | int]], Pinning],
-        declaration: str,
-        view: View,
-    ) -> None:
-        live, key, owner = result.service, key_of(result.service), result.party.resource
-        taken: frozenset[str | int] = frozenset()
-        while plan.request and plan.intent:
-            try:
-                query = plan.request.query | {"fieldManager": FIELD_MANAGER}
-                reply = await self._context.client.request("PATCH", plan.request.path, plan.request.body, query)
-            except MoorlineError as error:
-                if error.retryable or is_passing(error):
-                    raise
-                more = taken | (
-                    taken_allocations(error, plan.intent.service["spec"]) if isinstance(error, ApiError) else set()
-                )
-                retry = plan_of(live, repin(live, more))
-                if retry.request == plan.request:
-                    result.trouble = self._refusals.note(key, declaration, live, "Rejected", error)
-                    return
-                plan, taken = retry, more
-                continue
-            view.wrote(SERVICE, reply)
-            self._written_at[key] = time.monotonic()
-            self._context.keeper.announce(owner, plan)
-            result.service, result.changed = reply, tuple(change.path for change in plan.changes)
-            if undone := plan_of(reply, repin(reply, taken)).changes:
-                said = "; ".join(f"{change.path} is still {json.dumps(change.old)}" for change in undone)
-                refusal = MoorlineError(
-                    f"the server took the write, but {said}; another webhook or a disabled feature changed it"
-                )
-                result.trouble = self._refusals.note(key, declaration, reply, "ChangedByAdmission", refusal)
-            break
-        if taken:
-            message = f"service/{key[1]}: could not get back {in_words(taken)}, which something else took meanwhile"
-            self._context.events.emit(owner, "ServiceWarning", message, warning=True)
-            # The record must not go on asking for it.
-            self._written_at.pop(key, None)

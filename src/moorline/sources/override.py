@@ -1,6 +1,7 @@
 """The ServiceOverrides that bear on a Service, for the controller, the webhook and the preview alike."""
 
-from collections.abc import Iterable
+import json
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from moorline.engine.changes import changes_between
@@ -9,10 +10,11 @@ from moorline.engine.errors import InvalidInput
 from moorline.engine.fields import EXTERNAL_POLICY, SELECTOR, TYPE
 from moorline.engine.kinds import SERVICE, SERVICE_OVERRIDE
 from moorline.engine.layer import Layer, Reading
+from moorline.engine.names import stable_hash
 from moorline.engine.ownership import labelled_operators
 from moorline.engine.paths import LABELS, PORTS, Json, covers, dig, parse, spell
 from moorline.engine.pin_record import Pins, decode, satisfies
-from moorline.engine.pins import CONFLICT, Claim, Pinning
+from moorline.engine.pin_terms import CONFLICT, Claim, Pinning
 from moorline.engine.result import Intent, Plan, patch_request
 from moorline.engine.selectors import has_labels, selector_text
 from moorline.sources import tags
@@ -30,9 +32,29 @@ class Party:
     """An override that selects a Service, or still has something to restore on it."""
 
     resource: Json  # as stored, where it is
+    entry: Json  # of its status, for this Service
     claim: Claim
     selects: bool
+    fingerprint: str  # of its layers, which a profile can change as well as an edit
     error: InvalidInput | None = None
+
+    @property
+    def is_judged(self) -> bool:
+        """Whether the controller has tried these very layers on the Service."""
+        return self.entry.get("judged") == self.fingerprint
+
+    @property
+    def last_good(self) -> Claim:
+        return replace(self.claim, layers=None)
+
+    @property
+    def unrefused(self) -> Claim:
+        return self.last_good if self.is_judged and self.entry.get("rejected") else self.claim
+
+    @property
+    def proven(self) -> Claim:
+        """Pins that the server has refused, or has yet to judge, must not ride on another's write and sink it."""
+        return self.unrefused if self.is_judged else self.last_good
 
 
 def target_entry(resource: Json | None, service_name: str) -> Json:
@@ -88,15 +110,34 @@ def parties_to(service: Json, namespace: str, objects: Lookup) -> list[Party]:
     """Oldest first. `service` may be on its way in, with no name yet."""
     name = dig(service, "metadata", "name") or ""
     tagged = (objects.tagged(SERVICE_OVERRIDE, namespace, tag) for tag in (tags.targets(name), tags.ANY_TARGET))
+    overrides = {name_of(document): document for found in tagged for document in found}
+    # A file's status says nothing of this cluster.
+    stored = {each: objects.stored(SERVICE_OVERRIDE, namespace, each) for each in overrides}
+    entries = {each: target_entry(resource, name) for each, resource in stored.items()}
+    records = {each: decode(entry.get("record")) for each, entry in entries.items()}
+    owners = _with_owners_labels(service, records.values())
     parties = []
-    for override in {name_of(document): document for found in tagged for document in found}.values():
-        stored = objects.stored(SERVICE_OVERRIDE, namespace, name_of(override)) or override.body
-        entry, is_selected = target_entry(stored, name), selects(override.body, service)
-        if is_selected or entry.get("record"):
+    for each, override in overrides.items():
+        is_selected, entry = selects(override.body, service) and selects(override.body, owners), entries[each]
+        if is_selected or records[each]:
             layers, error = _layers_or_error(override, objects) if is_selected else ([], None)
-            claim = Claim(subject_of(override), layers, decode(entry.get("record")), _paths(entry.get("pinned")))
-            parties.append(Party(stored, claim, is_selected, error))
+            claim = Claim(subject_of(override), layers, records[each], _paths(entry.get("pinned")))
+            resource = stored[each] or {"metadata": {"name": each}}
+            parties.append(Party(resource, entry, claim, is_selected, _fingerprint(layers), error))
     return sorted(parties, key=lambda party: seniority(party.resource, CONFLICT))
+
+
+def _with_owners_labels(service: Json, records: Iterable[Pins]) -> Json:
+    """A pinned label selects nothing, or two overrides could switch each other on and off without end."""
+    labels = dict(dig(service, *LABELS) or {})
+    for record in records:
+        labels |= {p[2]: pin.owner for p, pin in record.items() if p[:2] == LABELS and dig(service, *p) in pin.held}
+    return {"metadata": service["metadata"] | {"labels": labels}}
+
+
+def _fingerprint(layers: Sequence[Layer] | None) -> str:
+    said = None if layers is None else [(layer.body, layer.protect) for layer in layers]
+    return stable_hash(json.dumps(said, sort_keys=True, default=str), 16)
 
 
 def _layers_or_error(override: Document, objects: Lookup) -> tuple[list[Layer] | None, InvalidInput | None]:

@@ -57,7 +57,7 @@ _SERVICE = {
 
 _KEPT = _SERVICE | {
     "adopted": typed("boolean", "Something else made the Service."),
-    "mirrored": typed("boolean", "Its endpoints are copied from the followed Service."),
+    "mirrors": _text("The Service from which its endpoints are copied."),
     "failedReplacement": _text("A hash of the declaration whose replacement was turned back, and is not tried again."),
 }
 
@@ -75,6 +75,7 @@ _PINNED = _SERVICE | {
             "resentBy": _text("The field manager of the last of them."),
         },
     ),
+    "judged": _text("A hash of the template and profiles that were last tried on the Service."),
     "rejected": typed("boolean", "The server refused the pins, so the webhook holds only those already in effect."),
 }
 

@@ -2,18 +2,21 @@
 
 import asyncio
 import logging
-import time
 from collections import Counter
 from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
+from weakref import WeakValueDictionary
 
 from moorline.engine.errors import MoorlineError
 from moorline.engine.kinds import SERVICE_OVERRIDE
-from moorline.engine.paths import Json, Path
-from moorline.engine.pin_record import Pins, decode, encode
-from moorline.engine.pins import Pinning
+from moorline.engine.paths import Path
+from moorline.engine.pin_record import Pins, decode, encode, heard
+from moorline.engine.pin_terms import Pinning
+from moorline.kube.errors import ApiError, Unreachable
+from moorline.kube.setbacks import Patience
 from moorline.operator.context import Context
 from moorline.operator.election import ANY_REPLICA
 from moorline.operator.logs import data
@@ -23,117 +26,115 @@ from moorline.sources.store import Key, key_of
 
 log = logging.getLogger(__name__)
 
-# A new value is recorded at once. Mere counts wait ever longer, so that an owner's loop is not ours too.
+# A write with a new value waits until that is on record, but stays well within the webhook's timeout.
+_LONGEST_WAIT = 2.0
+# Mere counts wait ever longer, so that an owner's loop is not ours too.
 _FIRST_PAUSE = 1.0
 _LONGEST_PAUSE = 300.0
-_TRIES = 8
-# Well within the time that the API server gives the webhook.
-_LONGEST_HOLD_UP = 3.0
+
+_Entry = tuple[Key, str, str]  # an override, its uid, and the name of a target
 
 
 @dataclass(slots=True)
-class _Heard:
-    pins: Pins = field(default_factory=dict)
-    resends: Counter[Path] = field(default_factory=Counter)
+class _Resends:
+    counts: Counter[Path] = field(default_factory=Counter)
     manager: str = ""
-    is_news: asyncio.Event = field(default_factory=asyncio.Event)
-    on_record: asyncio.Event | None = None  # while a new value is on its way there
+
+    def added_to(self, record: Pins) -> Pins:
+        """Counts come late, so they never touch a value: another replica may have heard a newer one."""
+        return {
+            path: replace(pin, resends=pin.resends + more, resent_by=self.manager)
+            if (more := self.counts[path])
+            else pin
+            for path, pin in record.items()
+        }
 
 
 class Testimony:
     def __init__(self, context: Context, spawn: Callable[[Coroutine[Any, Any, None]], object]) -> None:
         self._context, self._spawn = context, spawn
-        self._heard: dict[tuple[Key, str], _Heard] = {}
-        self._writing = 0
+        self._turns: WeakValueDictionary[_Entry, asyncio.Lock] = WeakValueDictionary()
+        self._unrecorded: Counter[_Entry] = Counter()
+        self._resends: dict[_Entry, _Resends] = {}
 
     @property
     def is_busy(self) -> bool:
         """Whether an owner's new value is on its way to the record."""
-        return bool(self._writing) or any(heard.is_news.is_set() for heard in self._heard.values())
+        return bool(self._unrecorded)
 
-    def note(self, service: Key, parties: list[Party], pinning: Pinning, manager: str | None) -> None:
-        """`manager` is None for a create, which is no resend."""
-        if manager and pinning.overruled:
+    def tell(self, name: str, parties: list[Party], pinning: Pinning) -> list[asyncio.Event]:
+        """Starts recording what is new in a write of this Service. Each event is set when its part is over."""
+        events = []
+        for party in parties:
+            entry, known = _entry_of(party, name), party.claim.record
+            change = partial(heard, applied=pinning.outcomes[party.claim.name].record, said=pinning.said)
+            if change(known) != known or self._unrecorded[entry]:
+                self._unrecorded[entry] += 1
+                events.append(done := asyncio.Event())
+                self._spawn(self._record_news(entry, change, done))
+        return events
+
+    async def record(self, name: str, parties: list[Party], pinning: Pinning) -> None:
+        """Before the write goes on, so that neither a crash nor the controller can come between."""
+        if events := self.tell(name, parties, pinning):
+            with suppress(TimeoutError):
+                async with asyncio.timeout(_LONGEST_WAIT):
+                    for event in events:
+                        await event.wait()
+
+    def count(self, service: Key, parties: list[Party], pinning: Pinning, manager: str) -> None:
+        overruled = [(p, pinning.said.keys() & pinning.outcomes[p.claim.name].pinned) for p in parties]
+        if any(paths for _, paths in overruled):
             self._context.metrics.resends.labels(*service).inc()
-        for party in parties:
-            record, known = pinning.outcomes[party.claim.name].record, party.claim.record
-            said = {
-                path: pin
-                for path, pin in record.items()
-                if path in pinning.overruled or (pin.implied and pin != known.get(path))
-            }
-            if not said:
-                continue
-            key = key_of(party.resource), service[1]
-            if key not in self._heard:
-                self._heard[key] = _Heard()
-                self._spawn(self._keep_recording(key, party.resource["metadata"]["uid"]))
-            heard = self._heard[key]
-            latest = known | heard.pins
-            if any(path not in latest or pin.owner != latest[path].owner for path, pin in said.items()):
-                heard.is_news.set()
-                heard.on_record = heard.on_record or asyncio.Event()
-            heard.pins |= said
-            if manager:
-                heard.manager = manager
-                heard.resends.update(path for path in said if path in pinning.overruled)
+        for entry, paths in ((_entry_of(party, service[1]), paths) for party, paths in overruled if paths):
+            if entry not in self._resends:
+                self._resends[entry] = _Resends()
+                self._spawn(self._keep_counting(entry))
+            self._resends[entry].counts.update(paths)
+            self._resends[entry].manager = manager
 
-    async def recorded(self, service: Key, parties: list[Party]) -> None:
-        """An owner that is told its write was taken may never send it again, and a crash would lose the value."""
-        for party in parties:
-            if (heard := self._heard.get((key_of(party.resource), service[1]))) and heard.on_record:
-                with suppress(TimeoutError):
-                    await asyncio.wait_for(heard.on_record.wait(), _LONGEST_HOLD_UP / len(parties))
+    async def _record_news(self, entry: _Entry, change: Callable[[Pins], Pins], done: asyncio.Event) -> None:
+        try:
+            await self._amend(entry, change)
+        finally:
+            self._unrecorded -= Counter([entry])
+            done.set()
 
-    async def _keep_recording(self, key: tuple[Key, str], uid: str) -> None:
-        ANY_REPLICA.set(True)
-        heard, pause = self._heard[key], _FIRST_PAUSE
+    async def _keep_counting(self, entry: _Entry) -> None:
+        pause = _FIRST_PAUSE
         while True:
-            started = time.monotonic()
-            try:
-                await asyncio.wait_for(heard.is_news.wait(), pause)
-            except TimeoutError:
-                pause = min(2 * (time.monotonic() - started), _LONGEST_PAUSE)
-            if not heard.pins:
-                del self._heard[key]
+            await asyncio.sleep(pause)
+            resends, self._resends[entry] = self._resends[entry], _Resends()
+            if not resends.counts:
+                del self._resends[entry]
                 return
-            heard.is_news.clear()
-            told = replace(heard, pins=dict(heard.pins), resends=heard.resends.copy())
-            self._writing += 1
-            try:
-                await self._record(key, uid, told)
-            except MoorlineError as error:
-                log.warning("owner's value not recorded yet", extra=data(override="/".join(key[0]), error=error))
-                pause = _FIRST_PAUSE
-            else:
-                heard.pins = {path: pin for path, pin in heard.pins.items() if told.pins.get(path) is not pin}
-                heard.resends -= told.resends
-                if heard.on_record and not heard.is_news.is_set():
-                    heard.on_record.set()
-                    heard.on_record = None
-            finally:
-                self._writing -= 1
+            await self._amend(entry, resends.added_to)
+            pause = min(2 * pause, _LONGEST_PAUSE)
 
-    async def _record(self, key: tuple[Key, str], uid: str, told: _Heard) -> None:
-        (override, name), view = key, self._context.caches.view()
-        for tries_left in reversed(range(_TRIES)):
-            resource = await self._context.client.get(SERVICE_OVERRIDE, *override)
-            if resource is None or resource["metadata"]["uid"] != uid:
-                return
-            entry: Json = target_entry(resource, name) | {"name": name}
-            record = decode(entry.get("record"))
-            for path, pin in told.pins.items():
-                known = record.get(path, pin)
-                counts = (
-                    (known.resends + told.resends[path], told.manager)
-                    if told.resends[path]
-                    else (known.resends, known.resent_by)
-                )
-                record[path] = replace(known, owner=pin.owner, resends=counts[0], resent_by=counts[1])
-            try:
-                status = with_entry(resource, entry | {"record": encode(record)})
-                await self._context.reporter.set_status(SERVICE_OVERRIDE, resource, view, status)
-                return
-            except MoorlineError as error:
-                if not (error.retryable and tries_left):
-                    raise
+    async def _amend(self, entry: _Entry, change: Callable[[Pins], Pins]) -> None:
+        ANY_REPLICA.set(True)
+        patience = Patience()
+        async with self._turns.setdefault(entry, asyncio.Lock()):
+            while True:
+                try:
+                    return await self._amend_once(entry, change)
+                except MoorlineError as error:
+                    if not (
+                        isinstance(error, ApiError | Unreachable) and error.retryable and await patience.pause(error)
+                    ):
+                        log.warning("owner's write not recorded", extra=data(override="/".join(entry[0]), error=error))
+                        return None
+
+    async def _amend_once(self, entry: _Entry, change: Callable[[Pins], Pins]) -> None:
+        override, uid, name = entry
+        resource = await self._context.client.get(SERVICE_OVERRIDE, *override)
+        if resource is None or resource["metadata"]["uid"] != uid:
+            return
+        stored = target_entry(resource, name)
+        if (record := change(known := decode(stored.get("record")))) != known:
+            status = with_entry(resource, name, stored | {"record": encode(record)})
+            await self._context.reporter.set_status(SERVICE_OVERRIDE, resource, self._context.caches.view(), status)
+
+
+def _entry_of(party: Party, name: str) -> _Entry:
+    return key_of(party.resource), party.resource["metadata"]["uid"], name
