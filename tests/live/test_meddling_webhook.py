@@ -82,6 +82,11 @@ def test_a_declared_value_that_admission_changes_is_reported_after_one_write(clu
             assert (ran.out, real_writes(cluster, mark)) == ("", [verb])
 
 
+def test_a_declared_false_that_admission_turns_on_is_reported(cluster, tmp_path):
+    with webhook(cluster, tmp_path, add("/spec/publishNotReadyAddresses", True)):
+        assert "publishNotReadyAddresses is true" in cluster.apply(balancer(publishNotReadyAddresses=False)).ok(2).err
+
+
 def test_what_admission_merely_adds_is_another_writers(cluster, tmp_path):
     with webhook(
         cluster, tmp_path, add("/spec/loadBalancerClass", "example.com/nlb"), add("/metadata/labels", {"a": "1"})

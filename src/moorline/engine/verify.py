@@ -14,6 +14,8 @@ from moorline.engine.target import lay_over
 
 def deviations(desired: Desired, intent: Intent, reply: Json, cede: tuple[Path, ...]) -> list[str]:
     """Where the stored Service is not what was sent. What admission merely added is another writer's."""
+    if not _wants_an_absence(desired, intent) and _holds_all_of(reply, intent.service):
+        return []  # The usual case, and far cheaper than planning again.
     record = record_or_none(reply)
     if record is None:
         return [f"metadata.annotations[{RECORD_ANNOTATION}] was not stored"]
@@ -31,6 +33,26 @@ def deviations(desired: Desired, intent: Intent, reply: Json, cede: tuple[Path, 
         f"{spell(path)} is {show_value(stored)} instead of {show_value(wanted)}"
         for path, (stored, wanted) in found.items()
     ]
+
+
+def _wants_an_absence(desired: Desired, intent: Intent) -> bool:
+    """A false value counts, since the server stores some as absent."""
+    return bool(intent.dropped or desired.deleted_ports) or not all(held.value for _, held in desired.values())
+
+
+def _holds_all_of(reply: Json, sent: Json) -> bool:
+    """Whether the server has only added to what was sent: whole fields, and fields of ports."""
+    for group, value in sent["metadata"].items():
+        stored = reply["metadata"].get(group)
+        if stored != value and not (isinstance(stored, dict) and value.items() <= stored.items()):
+            return False
+    spec, stored_ports = dict(sent["spec"]), reply["spec"].get("ports", ())
+    sent_ports = spec.pop("ports", ())
+    return (
+        spec.items() <= reply["spec"].items()
+        and len(sent_ports) == len(stored_ports)
+        and all(ours.items() <= theirs.items() for ours, theirs in zip(sent_ports, stored_ports, strict=True))
+    )
 
 
 def _removal_was_undone(path: Path, intent: Intent, stored: Any) -> bool:
