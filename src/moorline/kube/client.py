@@ -20,6 +20,7 @@ from moorline.engine.result import FIELD_MANAGER, MERGE_PATCH
 from moorline.engine.shapes import as_address, as_network
 from moorline.kube.credentials import Credentials, NotConfigured, is_loopback, load_credentials
 from moorline.kube.errors import ApiError, NoAccess, Unreachable
+from moorline.kube.replies import decode
 from moorline.version import VERSION
 
 PAGE_SIZE = 500
@@ -113,7 +114,7 @@ class Client:
                 asked = error.retry_after if isinstance(error, ApiError) else None
                 await asyncio.sleep(min(asked or 0.05 * 2**attempt, _LONGEST_PAUSE))
         try:
-            reply = json.loads(data)
+            reply = decode(data)
         except ValueError:
             reply = None
         if not isinstance(reply, dict):
@@ -294,7 +295,7 @@ class Client:
                 *lines, rest = (rest + chunk).split(b"\n")
                 for line in filter(None, lines):
                     try:
-                        event = json.loads(line)
+                        event = decode(line)
                     except ValueError:
                         raise Unreachable(f"the watch of {kind.resource} was garbled on its way") from None
                     if event["type"] == "ERROR":

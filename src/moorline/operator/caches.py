@@ -10,6 +10,7 @@ from moorline.engine.paths import Json, dig
 from moorline.engine.record import KUBECTL_ANNOTATION
 from moorline.kube.client import Client
 from moorline.kube.informer import Informer
+from moorline.kube.replies import DEEPEST, TOO_DEEP
 from moorline.operator.settings import Settings
 from moorline.sources.documents import Document
 from moorline.sources.mirror import KUBERNETES_MANAGERS, MANAGED_BY
@@ -59,10 +60,12 @@ def _slim(kind: Kind, obj: Json) -> Json:
     return slim
 
 
-def _shared(value: Any) -> Any:
+def _shared(value: Any, depth: int = 0) -> Any:
+    if depth == DEEPEST and type(value) in (dict, list):
+        return TOO_DEEP
     if type(value) is dict:
-        return {sys.intern(key): item if type(item) is str else _shared(item) for key, item in value.items()}
-    return [_shared(item) for item in value] if type(value) is list else value
+        return {sys.intern(key): item if type(item) is str else _shared(item, depth + 1) for key, item in value.items()}
+    return [_shared(item, depth + 1) for item in value] if type(value) is list else value
 
 
 class Caches:
