@@ -1,7 +1,14 @@
 """ManagedService and ServiceProfile, with one cluster-wide operator for the whole file."""
 
+import json
+import signal
+
 import pytest
 
+from moorline.engine.detour import NOWHERE
+from moorline.engine.paths import dig
+from moorline.engine.record import RECORD_ANNOTATION
+from moorline.operator.status import timestamp
 from tests.live.operator import API, HOME, install, managed, profile, resource, running, template
 from tests.support import CLEANUP_FINALIZER, as_yaml, at, eventually, service
 
@@ -118,6 +125,42 @@ def test_failover_of_a_selectorless_service_reaches_the_follower(cluster, operat
 
     cluster.edit({"spec": {"selector": {"app": "pg"}}}, "pg")
     eventually(lambda: endpoints(cluster, "web") == [])
+
+
+def lead_to(cluster, name, ip):
+    """Stands in for Patroni."""
+    subsets = [{"addresses": [{"ip": ip}], "ports": [{"name": "web", "port": 80}]}]
+    if cluster.get(name) is None:
+        cluster.create(service(name, selector=None))
+        cluster.create({"metadata": {"name": name}}, "endpoints")
+    cluster.edit({"subsets": subsets}, name, "endpoints")
+
+
+def test_a_broken_edit_neither_stops_failover_nor_redirects(cluster):
+    lead_to(cluster, "pg", "10.1.0.1")
+    lead_to(cluster, "other", "10.9.9.9")
+    web = managed(cluster, follow={"name": "pg"}).ready()
+    doomed = {"profiles": None, "template": {"spec": {"clusterIP": "192.0.2.1"}}}
+    for ip, reason, edit in (
+        ("10.1.0.2", "ProfileNotFound", {"profiles": ["absent"], "follow": {"name": "other"}}),
+        ("10.1.0.3", "NeedsReplacement", doomed),
+        ("10.1.0.4", "Rejected", {"serviceName": "renamed"}),
+    ):
+        web.edit(**edit).until(reason)
+        lead_to(cluster, "pg", ip)
+        eventually(lambda ip=ip: endpoints(cluster, "web") == [ip])
+    web.edit(serviceName=None, template=None).ready()
+    assert endpoints(cluster, "web") == ["10.9.9.9"]
+
+
+def test_followers_in_a_circle_are_refused(cluster):
+    lead_to(cluster, "pg", "10.1.0.1")
+    first = managed(cluster, "first", follow={"name": "pg"}).ready()
+    managed(cluster, "second", follow={"name": "first"}).ready()
+    before = slices(cluster, "first")
+    assert "comes from this resource" in first.edit(follow={"name": "second"}).until("Invalid")
+    first.edit(follow={"name": "first"}, serviceName="third").until("Invalid")
+    assert (slices(cluster, "first"), names(cluster)) == (before, ["first", "pg", "second"])
 
 
 def test_endpoints_left_from_a_selector_are_no_silent_success(cluster):
@@ -243,6 +286,73 @@ def test_the_older_claim_wins_and_the_younger_inherits_a_free_name(cluster, oper
     assert cluster.get()["spec"]["selector"] == {"app": "b"}
 
 
+@pytest.mark.parametrize("policy", ["Orphan", "Delete"])
+def test_a_takeover_leaves_nothing_of_the_loser_and_can_be_undone(cluster, policy):
+    older = managed(cluster, "older", template=template(), deletionPolicy=policy).ready()
+    second = older.get()["metadata"]["creationTimestamp"]
+    eventually(lambda: timestamp() > second)
+    younger = managed(cluster, template=template(ports=[{"name": "other", "port": 81}])).ready()
+    before = cluster.get()
+    older.edit(serviceName="web").ready()
+    younger.until("NameConflict")
+    owners = [owner["name"] for owner in at(cluster.get(), "metadata.ownerReferences") or ()]
+    assert (owners, at(cluster.get(), "spec.ports[*].port")) == (["older"] * (policy == "Delete"), [80])
+    older.edit(serviceName="elsewhere").ready()
+    younger.ready()
+    for path in ("spec", "metadata.uid", "metadata.ownerReferences"):
+        assert dig(cluster.get(), *path.split(".")) == dig(before, *path.split("."))
+
+
+def test_an_adopted_service_stays_adopted_when_taken_over(cluster):
+    cluster.create(service())
+    older = managed(cluster, "older", template=template()).ready()
+    second = older.get()["metadata"]["creationTimestamp"]
+    eventually(lambda: timestamp() > second)
+    managed(cluster, template=template(), adopt=True).ready()
+    older.edit(serviceName="web").ready()
+    assert "ownerReferences" not in cluster.get()["metadata"]
+
+
+def test_orphaned_pod_services_are_taken_up_again_on_scale_up(cluster):
+    stateful_set(cluster, 2)
+    web = managed(cluster, template=template(), perPod={"statefulSet": "db"}, deletionPolicy="Orphan").ready()
+    before = cluster.get("web-1")
+    for replicas in (1, 2):
+        cluster.edit({"spec": {"replicas": replicas}}, "db", *SETS)
+        eventually(lambda replicas=replicas: len(web.get()["status"]["services"]) == replicas)
+    web.ready()
+    assert cluster.get("web-1") == before
+
+
+def test_a_rename_onto_a_dying_service_keeps_the_old_one_meanwhile(cluster):
+    cluster.create(service("next", metadata={"finalizers": ["example.com/cloud"]}))
+    cluster.delete("next")
+    web = managed(cluster, template=template()).ready()
+    web.edit(serviceName="next").until("Terminating")
+    assert names(cluster) == ["next", "web"]
+    cluster.edit({"metadata": {"finalizers": None}}, "next")
+    web.ready()
+    assert names(cluster) == ["next"]
+
+
+def test_an_object_nested_beyond_reason_harms_only_itself(cluster, operator):
+    for depth in (600, 3000):
+        body = json.dumps(resource("ManagedService", f"deep-{depth}", template=template(odd="HERE")))
+        cluster.kubectl(
+            "create",
+            "--raw",
+            cluster.url("", "managedservices", API),
+            "-f",
+            "-",
+            stdin=body.replace('"HERE"', "[" * depth + '"]"' + "]" * depth),
+        )
+    try:
+        managed(cluster, template=template()).ready()
+        eventually(lambda: [event["reason"] for event in cluster.list("events")].count("Invalid") == 2)
+    finally:
+        cluster.kubectl("delete", "--raw", cluster.url("", "managedservices", API))
+
+
 def test_long_and_dotted_names_fit(cluster):
     stateful_set(cluster, 1)
     for name in ("a" * 70 + ".one", "a" * 70 + ".two"):
@@ -325,6 +435,32 @@ def test_external_ips_are_refused_from_every_layer(cluster):
     shared = profile(cluster, "capture", template=capture)
     managed(cluster, "shared", template=template(), profiles=[shared]).until("ExternalIPsNotAllowed")
     assert names(cluster) == []
+
+
+def test_external_ips_do_not_come_in_by_an_edited_record(cluster):
+    managed(cluster, template=template()).ready()
+    live = cluster.get()
+    record = json.loads(live["metadata"]["annotations"][RECORD_ANNOTATION])
+    record["detour"] = {"for": ["spec.clusterIP"], "spec": live["spec"] | {"externalIPs": ["192.0.2.1"]}}
+    halfway = {"type": "ExternalName", "externalName": NOWHERE}
+    cluster.edit({"metadata": {"annotations": {RECORD_ANNOTATION: json.dumps(record)}}, "spec": halfway})
+    eventually(lambda: cluster.get()["spec"] == live["spec"])
+
+
+def test_waiting_for_a_profile_edit_is_not_fooled_by_an_earlier_ready(cluster, operator):
+    name = profile(cluster, "wait", template={"spec": {"type": "ClusterIP"}})
+    user = resource("ManagedService", "web", profiles=[name], template=template())
+    cluster.apply(user, flags=["--wait"]).ok()
+    edited = resource("ServiceProfile", name, template={"spec": {"type": "NodePort"}})
+    operator.process.send_signal(signal.SIGSTOP)
+    try:
+        for given in ([edited, user], [edited]):
+            ran = cluster.apply(*given, flags=["--wait", "--timeout", "0.1"]).ok(2)
+            assert "service/web is not yet as declared" in ran.err
+    finally:
+        operator.process.send_signal(signal.SIGCONT)
+    cluster.apply(edited, flags=["--wait"]).ok()
+    assert cluster.get()["spec"]["type"] == "NodePort"
 
 
 def test_a_profile_edit_reaches_every_user_and_its_protection_holds(cluster):

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import pytest
 
+from moorline.engine.record import operator_keeper
 from moorline.sandbox import Sandbox, SandboxRequestError
 from moorline.sources.registry import SOURCES
 from tests.live.operator import Operator, install, running
@@ -207,6 +208,76 @@ def test_expose_requests_that_do_not_succeed(place):
         event["objectRef"] for event in place.sandbox.requests(mark) if event["verb"] == "get" and "objectRef" in event
     ]
     assert ("clusters", "absent") in [(each["resource"], each.get("name")) for each in reads]
+
+
+def test_force_passes_the_queue_and_an_unsuccessful_request_expires(place):
+    definition, cluster, request = place.given("kubeblocks").values()
+    blocker = request_like(request, "blocker", {"name": "a"}, component="absent", preConditionDeadlineSeconds=600)
+    queued = request_like(request, "queued", {"name": "b"})
+    forced = request_like(request, "forced", {"name": "c"}, force=True)
+    place.store(definition, cluster, blocker, queued, forced)
+    place.phase(forced, "Succeed")
+    assert place.get("cache-proxy-c") and place.get("cache-proxy-b") is None
+    place.remove(blocker)
+    place.phase(queued, "Succeed")
+    if place.world.release.name != "oldest":  # 0.9 has no such field.
+        failing = request_like(request, "failing", {"name": "d"}, component="absent")
+        failing["spec"]["ttlSecondsAfterUnsuccessfulCompletion"] = 1
+        place.store(failing)
+        del place.stored[place.address(failing)]
+        place.warning("ComponentNotFound")
+        eventually(lambda: place.get("failing", "opsrequests", failing["apiVersion"]) is None)
+
+
+def orphan(place, obj, *dependants):
+    """What `kubectl delete --cascade=orphan` leaves, without the wait for the garbage collector to learn the CRD."""
+    place.change(obj, {"metadata": {"finalizers": ["example.com/hold"]}})
+    place.remove(obj)
+    for url in dependants:
+        place.sandbox.request("PATCH", url, {"metadata": {"ownerReferences": None}})
+    place.change(obj, {"metadata": {"finalizers": None}})
+
+
+def test_a_successor_takes_up_orphaned_services_and_deletes_none(place):
+    definition, cluster, request = place.given("kubeblocks").values()
+    place.store(definition, cluster)
+    eventually(lambda: len(names(place)) == 2)
+    orphan(place, cluster, *map(place.url, names(place)))
+    before = place.get("cache-proxy-office")
+    del cluster["spec"]["services"]
+    place.store(cluster)
+    assert "service/cache-proxy-office" in place.warning("Orphaned")
+    assert place.get("cache-proxy-office") == before and at(place.get("cache-proxy"), "metadata.ownerReferences")
+    assert place.diff(cluster).ok().out == ""
+    place.store(unrelated := request_like(request, "off", {"name": "other"}, switch="Disable"))
+    place.phase(unrelated, "Succeed")
+
+
+def test_an_orphaned_data_plane_keeps_its_services_and_returns_to_its_gateway(place):
+    given = place.given("kong")
+    place.store(*given.values())
+    eventually(lambda: len(names(place)) == 2)
+    before = [identity(each) for each in place.list()]
+    [plane] = place.list("dataplanes", f"{KONG}/v1beta1")
+    orphan(place, given["Gateway"], place.address(plane))
+    eventually(lambda: [operator_keeper(each).partition("/")[0] for each in place.list()] == ["DataPlane"] * 2)
+    [gateway] = place.store(given["Gateway"])
+    eventually(lambda: [operator_keeper(each) for each in place.list()] == ["Gateway/edge"] * 2)
+    assert at(place.read(plane), "metadata.ownerReferences")[0]["uid"] == gateway["metadata"]["uid"]
+    assert [identity(each) for each in place.list()] == before
+
+
+def test_a_wiped_record_or_a_lost_configuration_costs_nothing(place):
+    given = place.given("zalando")
+    place.store(*given.values())
+    before = until(place, "orders", "spec.externalTrafficPolicy", "Local")
+    for kept in (("name", "labels", "ownerReferences"), ("name",)):
+        bare = {"metadata": {key: before["metadata"][key] for key in kept}, "spec": before["spec"]}
+        place.sandbox.request("PUT", place.url("orders"), bare)
+        eventually(lambda: place.get("orders")["metadata"]["annotations"] == before["metadata"]["annotations"])
+    place.remove(given["OperatorConfiguration"])
+    assert "OperatorConfiguration/postgres-operator" in place.warning("OperatorConfigurationNotFound")
+    assert place.get("orders")["spec"] == before["spec"]
 
 
 def test_the_operator_repairs_renames_and_removes(place):

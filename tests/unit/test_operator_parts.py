@@ -71,7 +71,7 @@ def test_repairs_slow_down_in_a_fight_and_recover_after_it():
         return {"metadata": metadata, "spec": {"type": "NodePort", "externalTrafficPolicy": policy}}
 
     ours, theirs, waits = version("Local", "moorline"), version("Cluster", "rival"), []
-    contests.declare(key, "the same")
+    contests.declare(key, "the same", "cede it")
     for _ in range(16):
         contests.observe(ours, theirs)
         waits.append(held.again_in if (held := contests.held_back(key)) else 0)
@@ -80,6 +80,7 @@ def test_repairs_slow_down_in_a_fight_and_recover_after_it():
         contests.observe(theirs, ours)
     assert waits == [0, 0, 0, 0, 1, 2, 4, 8, 16, 32, 64, 128, 256, 300, 300, 300]
     assert "rival keeps reverting spec.externalTrafficPolicy" in contests.verdict(key).message
+    assert contests.verdict(key).message.endswith("; cede it")
     now[0] += 1000
     assert contests.verdict(key) is None
 

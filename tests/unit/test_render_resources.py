@@ -53,10 +53,13 @@ def test_per_pod_follows_the_first_ordinal():
         ),
         ("follow: web", "spec.follow: must be a map"),
         ("follow: {}", "needs exactly one of name and matchLabels"),
-        ("follow: {name: absent}", "has no Service named absent"),
+        (
+            "follow: {name: absent}",
+            "no Service named absent was found in namespace default; render reads only its input",
+        ),
         ("follow: {name: out}", "cannot follow itself"),
         ("profiles: lb", "spec.profiles: must be a list"),
-        ("profiles: [absent]", "spec.profiles[0]: ServiceProfile absent was not found"),
+        ("profiles: [absent]", "spec.profiles[0]: ServiceProfile absent was not found; render reads only its input"),
         ("suspend: 'yes'", "must be true or false"),
         ("cede: [spec.selecter]", "did you mean selector?"),
         ("template: {type: NodePort}", "spec.template.type: is not a field"),
@@ -69,6 +72,18 @@ def test_per_pod_follows_the_first_ordinal():
 )
 def test_a_mistake_is_named(spec, said):
     assert said in render(managed(spec), PROFILE, service()).ok(0 if said.startswith("could") else 2).err
+
+
+def test_a_profile_alone_says_why_nothing_is_printed():
+    ran = render(PROFILE).ok()
+    assert ran.out == "" and "give no Service" in ran.err
+
+
+@pytest.mark.parametrize(
+    "flags", [("--node-port", "9" * 5000 + "=30000"), ("--node-port", "0/TCP=30000"), ("--profile", "A b")]
+)
+def test_expose_names_a_bad_flag(flags):
+    assert moorline("expose", "db", *flags, "--dry-run", "-o", "yaml").ok(2).err.startswith(f"error: {flags[0]}: ")
 
 
 @pytest.mark.parametrize(

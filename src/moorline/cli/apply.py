@@ -12,12 +12,14 @@ import typer
 from moorline.cli import options
 from moorline.cli.cluster import Request, Situation, survey
 from moorline.cli.derived import removal
-from moorline.cli.output import complain, count, note, progress, report, warn
+from moorline.cli.keeping import wait_until_kept
+from moorline.cli.output import complain, note, progress, report, warn
 from moorline.cli.plan_view import title
 from moorline.cli.precedence import precedence
+from moorline.diagnose.wording import counted
 from moorline.engine.consequences import balancer_addresses
 from moorline.engine.errors import MoorlineError
-from moorline.engine.kinds import SERVICE, SERVICE_PROFILE, Kind
+from moorline.engine.kinds import MANAGED_SERVICE, SERVICE, SERVICE_OVERRIDE, SERVICE_PROFILE, Kind
 from moorline.engine.paths import Json, dig
 from moorline.engine.plan import plan_delete
 from moorline.engine.record import APPLY
@@ -26,10 +28,11 @@ from moorline.engine.rules import Rules
 from moorline.kube.concurrency import for_each
 from moorline.kube.errors import ApiError, Unreachable
 from moorline.kube.execute import OUTCOMES, Executor, Refused
-from moorline.kube.resources import store_resource, wait_until_ready
+from moorline.kube.resources import condition, store_resource, wait_until_ready
 from moorline.sources.documents import Document
 from moorline.sources.resources import ResourcePlan
 from moorline.sources.source import name_of, namespace_of
+from moorline.sources.store import key_of
 from moorline.sources.workload import Wanted
 
 _FITS_A_SCREEN = 10
@@ -74,7 +77,7 @@ def apply(
             if prune:
                 await job.prune()
             if job.failures and len(situation.asked.services) > _FITS_A_SCREEN:
-                note(f"finished with {count(job.failures, 'error')}, listed above")
+                note(f"finished with {counted(job.failures, 'error')}, listed above")
             return job.failures
 
     if asyncio.run(run()):
@@ -186,7 +189,7 @@ class _Apply:
     async def remove_leftovers(self) -> None:
         leftovers = self.situation.asked.leftovers
         if self.failures and leftovers:
-            note(f"{count(len(leftovers), 'Service')} no longer declared stayed, because of the errors above")
+            note(f"{counted(len(leftovers), 'Service')} no longer declared stayed, because of the errors above")
             return
         for leftover in leftovers:
             plan = removal(leftover, self.rules)
@@ -216,9 +219,19 @@ class _Apply:
                 note(f"{subject}: is ready")
 
         if waiting := sum(not balancer_addresses(service) for service in self._balancers):
-            note(f"waiting up to {self.timeout:g} s for the address of {count(waiting, 'load balancer')}")
+            note(f"waiting up to {self.timeout:g} s for the address of {counted(waiting, 'load balancer')}")
         await for_each(self._balancers, for_address)
-        await for_each((plan for plan in self._stored if plan.kind != SERVICE_PROFILE), for_ready)
+        await for_each((plan for plan in self._stored if plan.kind == SERVICE_OVERRIDE), for_ready)
+        managed = [(plan.namespace, plan.name) for plan in self._stored if plan.kind == MANAGED_SERVICE]
+        # A profile's users in the cluster too, but not those that had troubles of their own.
+        users = (preview.resource for preview in self.situation.asked.previews if not preview.resource.source)
+        if any(plan.kind == SERVICE_PROFILE for plan in self._stored):
+            managed += (key_of(user.body) for user in users if condition(user.body, "Ready").get("status") == "True")
+        for (namespace, name), outcome in (await wait_until_kept(self.situation.client, managed, deadline)).items():
+            with self._going_on(subject := self._subject(name, namespace, MANAGED_SERVICE.name)):
+                if isinstance(outcome, MoorlineError):
+                    raise outcome
+                note(f"{subject}: is ready")
 
     async def prune(self) -> None:
         if self.failures:

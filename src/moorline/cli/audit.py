@@ -10,9 +10,9 @@ import typer
 from moorline.cli import options
 from moorline.cli.audit_files import CutShort, lines_of, source_name
 from moorline.cli.layout import styled, wrapped
-from moorline.cli.output import complain, count, note, print_json, wants_colour, warn
+from moorline.cli.output import complain, note, print_json, wants_colour, warn
 from moorline.diagnose.audit import AuditTally, Pace, Pair, Tally, blind_spots
-from moorline.diagnose.wording import span
+from moorline.diagnose.wording import counted, span
 from moorline.engine.errors import MoorlineError
 from moorline.engine.paths import Json
 
@@ -37,7 +37,7 @@ def audit(
         for spot in blind_spots(tally):
             note("\n".join(wrapped(spot, "note: ")))
     if tally.unreadable:
-        warn(f"could not read {count(tally.unreadable, 'line')}, first at {tally.unreadable_at[0]}")
+        warn(f"could not read {counted(tally.unreadable, 'line')}, first at {tally.unreadable_at[0]}")
     for fault in faults:
         complain(fault)
     if faults or tally.offenders():
@@ -111,7 +111,7 @@ def _lines(tally: AuditTally, colour: bool) -> Iterator[str]:
     over = f" over {span(tally.period.last - tally.period.first)}" if tally.period.count > 1 else ""
     verdict = "" if offenders else " No client is shown to keep failing or writing in vain."
     yield from wrapped(
-        f"Read {count(tally.lines, 'line')}: {count(tally.levels.total(), 'write')} to Services{over}.{verdict}"
+        f"Read {counted(tally.lines, 'line')}: {counted(tally.levels.total(), 'write')} to Services{over}.{verdict}"
     )
 
 

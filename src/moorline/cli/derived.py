@@ -23,7 +23,7 @@ def comparison(wanted: Wanted, live: Json | None, rules: Rules) -> tuple[Plan, s
         return None
     unchanged = Plan("unchanged", desired.namespace, desired.name)
     if is_managed(live):
-        plan = operators_plan(desired, live)
+        plan = operators_plan(desired, live, rules.server)
         return plan if plan.differs else unchanged, str(operator_keeper(live))
     if not is_upstreams(live) or rules.adopt:
         return None

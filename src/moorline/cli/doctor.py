@@ -13,13 +13,14 @@ import typer
 from moorline.cli import options
 from moorline.cli.files import read_documents
 from moorline.cli.layout import one_line, styled, wrapped
-from moorline.cli.output import count, print_json, safe, wants_colour, warn
+from moorline.cli.output import print_json, safe, wants_colour, warn
 from moorline.cli.scope import check_scope, chosen_namespace, scope_words
 from moorline.diagnose import settings
 from moorline.diagnose.checks import Report, examine
 from moorline.diagnose.dump import read_dump
 from moorline.diagnose.findings import Finding
 from moorline.diagnose.snapshot import Snapshot
+from moorline.diagnose.wording import counted
 from moorline.engine.errors import InvalidInput, MoorlineError
 from moorline.engine.kinds import SERVICE
 from moorline.kube.client import Client, connect
@@ -145,10 +146,10 @@ def _lines(report: Report, where: str, colour: bool) -> Iterator[str]:
     for reason, theirs in codes.items():
         yield from styled(wrapped(f"{', '.join(theirs)}: {reason}", "skipped  "), "yellow", colour)
     totals = Counter[str](finding.severity for finding in report.findings)
-    found = ", ".join(count(totals[level], level) for level in ("error", "warning") if totals[level]) or "no problems"
+    found = ", ".join(counted(totals[level], level) for level in ("error", "warning") if totals[level]) or "no problems"
     found += f", {totals['info']:,} for information" if totals["info"] else ""
     partly = ", but some checks were skipped" if report.skipped else ""
-    yield from styled(wrapped(f"{count(report.services, 'Service')} {where}: {found}{partly}."), "bold", colour)
+    yield from styled(wrapped(f"{counted(report.services, 'Service')} {where}: {found}{partly}."), "bold", colour)
 
 
 def _finding_lines(finding: Finding, colour: bool) -> Iterator[str]:

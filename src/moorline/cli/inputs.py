@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from moorline.cli.files import read_documents
-from moorline.cli.output import count, note, warn
+from moorline.cli.output import note, warn
 from moorline.cli.overrides import override_problems, pins_alone
 from moorline.cli.precedence import double_claims
+from moorline.diagnose.wording import counted
 from moorline.engine.desired import Desired
 from moorline.engine.errors import InvalidInput, MoorlineError, Problem
 from moorline.engine.kinds import MANAGED_SERVICE, SERVICE, SERVICE_OVERRIDE, SERVICE_PROFILE, Kind
@@ -143,7 +144,7 @@ class Asked:
         if before and not (self.services or self.resources):
             raise MoorlineError(f"nothing in the input has the labels {selector.text}; check -l")
         if left_out := before - len(self.services) - len(self.resources):
-            note(f"left out {count(left_out, 'object')} without the labels {selector.text}")
+            note(f"left out {counted(left_out, 'object')} without the labels {selector.text}")
 
     def finish(self) -> None:
         """Report on the input, and raise if anything is wrong with it."""
@@ -153,7 +154,7 @@ class Asked:
             raise InvalidInput(sorted(self.problems, key=lambda problem: (problem.source, problem.line or 0)))
         if others := self.workload.passed_over:
             kinds = ", ".join(f"{number} {kind}" for kind, number in sorted(others.items()))
-            note(f"passed over {count(others.total(), 'object')} of other kinds: {kinds}")
+            note(f"passed over {counted(others.total(), 'object')} of other kinds: {kinds}")
         if not (self.services or self.resources or self.workload.derived.disabled or self.leftovers):
             note("the input declares no Service")
 

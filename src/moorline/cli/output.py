@@ -66,10 +66,6 @@ def print_json(value: Any) -> None:
     print(json.dumps(value, indent=2))
 
 
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 @contextmanager
 def progress(label: str, total: int) -> Iterator[Callable[[], None]]:
     """A bar on a terminal, for long runs. Yields the call that advances it."""

@@ -2,20 +2,23 @@
 
 import sys
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Annotated, Any
 
 import typer
 
 from moorline.cli import options
 from moorline.cli.inputs import Asked, read_files
-from moorline.cli.output import print_json, safe, warn
+from moorline.cli.output import note, print_json, safe, warn
 from moorline.cli.overrides import with_overrides
 from moorline.engine import ports
 from moorline.engine.desired import Desired
+from moorline.engine.errors import Problem
 from moorline.engine.paths import FINALIZERS, OWNERS, PORTS, Json, Path, list_key
 from moorline.engine.selectors import parse_selector
 from moorline.engine.validate import incomplete, near_misses
 from moorline.sources.documents import dump_yaml
+from moorline.sources.source import Unresolved
 
 _COMMENT_COLUMN = 44
 
@@ -35,7 +38,7 @@ def render(
     chosen = None if selector is None else parse_selector(selector)
     asked = Asked.of(read_files(files, layers, recursive), namespace, online=False)
     asked.problems += (p.about(desired.name) for desired in asked.all_desired() for p in near_misses(desired))
-    asked.problems += (p for preview in asked.previews if preview.unresolved for p in preview.unresolved.problems)
+    asked.problems += (p for preview in asked.previews if preview.unresolved for p in _offline(preview.unresolved))
     asked.finish()
     if chosen:
         asked.choose(chosen)
@@ -43,6 +46,8 @@ def render(
     rendered = [(wanted.desired, wanted.root) for wanted in asked.services]
     rendered += ((kept.desired, p.resource) for p in asked.previews if p.keeping for kept in p.keeping.services)
     rendered = with_overrides(rendered, asked.overrides, asked.workload.catalog)
+    if asked.resources and not (rendered or asked.overrides):
+        note("these resources give no Service; a ServiceProfile shows only in the ManagedServices that use it")
     items = []
     for desired, root in rendered:
         service = desired.service
@@ -60,6 +65,15 @@ def render(
     else:
         texts = (_with_origins(desired, service) if show_origin else dump_yaml(service) for desired, service in items)
         sys.stdout.write("---\n".join(texts))
+
+
+def _offline(error: Unresolved) -> Iterator[Problem]:
+    """Creating the missing object would not help a command that reads no cluster."""
+    for problem in error.problems:
+        if error.reason.endswith("NotFound"):
+            way_out = "render reads only its input, so add it there, or use `moorline diff`"
+            problem = replace(problem, message=f"{problem.message.rpartition('; ')[0]}; {way_out}")
+        yield problem
 
 
 def _with_origins(desired: Desired, service: Json) -> str:

@@ -11,12 +11,12 @@ from datetime import UTC, datetime
 
 from moorline.cli import options
 from moorline.cli.layout import one_line
-from moorline.cli.output import count, note, paint, wants_colour, warn
+from moorline.cli.output import note, paint, wants_colour, warn
 from moorline.cli.scope import check_scope, chosen_namespace, scope_words
 from moorline.diagnose.events import Changed, Created, Deleted, Event, Fight, MovingPort, RecreateLoop
 from moorline.diagnose.fights import FightDetector
 from moorline.diagnose.slim import slim_service
-from moorline.diagnose.wording import span
+from moorline.diagnose.wording import counted, span
 from moorline.engine.kinds import SERVICE
 from moorline.engine.paths import Json
 from moorline.engine.shapes import show
@@ -80,7 +80,7 @@ class _Follower:
             if self._is_lost:
                 note("watching again; changes made meanwhile may show as one")
             elif not self._has_started:
-                note(f"watching {count(len(self._informer.store.objects), 'Service')} {scope_words(self._namespace)}")
+                note(f"watching {counted(len(self._informer.store.objects), 'Service')} {scope_words(self._namespace)}")
             self._has_started, self._is_lost = True, False
             return
         # A server that is starting again refuses everyone for a moment.

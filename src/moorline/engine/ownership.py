@@ -59,7 +59,7 @@ def _foreign_signs(live: Json, stored: Record | None, desired: Desired, rules: R
 def is_adoption(live: Json, stored: Record | None, desired: Desired, rules: Rules) -> bool:
     """Whether this writer holds the Service, or would, only because the user said to take it."""
     is_ours = stored is not None and rules.wrote(stored)
-    if is_ours and stored and stored.adopted:
+    if (is_ours or rules.known_as_ours) and stored and stored.adopted:
         return True
     if rules.is_operator:
         return not (is_ours or rules.known_as_ours)

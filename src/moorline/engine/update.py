@@ -99,7 +99,7 @@ class Update:
             self.stored = read_record(self.live)
             if self.stored is None:
                 self.record = (self.rules.keeper == APPLY and kubectl_record(self.live)) or Record()
-            elif self.rules.wrote(self.stored) or self.rules.keeper == APPLY:
+            elif self.rules.wrote(self.stored) or self.rules.keeper == APPLY or self.rules.known_as_ours:
                 self.record = self.stored
             else:
                 # An adopting template may be partial, so the last keeper's fields are not dropped.

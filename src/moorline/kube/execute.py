@@ -85,9 +85,14 @@ class Executor:
     on_write: Callable[[Plan, Json], None] = lambda plan, reply: None
     on_wait: Callable[[Plan], None] = lambda plan: None
 
-    async def plan(self, desired: Desired, live: Json | None, rules: Rules) -> Plan:
+    async def terms(self, desired: Desired, live: Json | None, rules: Rules) -> Rules:
+        """With the server's version, where the plan depends on it."""
         if live and (EXTERNAL_IPS in desired.fields or dig(live, *EXTERNAL_IPS)):
-            rules = replace(rules, server=await self.client.version())
+            return replace(rules, server=await self.client.version())
+        return rules
+
+    async def plan(self, desired: Desired, live: Json | None, rules: Rules) -> Plan:
+        rules = await self.terms(desired, live, rules)
         plan = make_plan(desired, live, rules)
         if plan.action == "refused" and live and await keeper_is_gone(self.client, live, rules):
             return make_plan(desired, live, replace(rules, keeper_is_gone=True))

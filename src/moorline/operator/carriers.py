@@ -38,12 +38,14 @@ class Carriers:
         """Returns it as stored."""
         kind, namespace, name = self._carrier.kind, key_of(owner)[0], wanted["metadata"]["name"]
         subject, live = f"{kind.name.lower()}/{name}", view.stored(kind, namespace, name)
-        if live and live not in existing:
+        is_orphan = bool(digest_of(live)) and not dig(live, "metadata", "ownerReferences")
+        if live and live not in existing and not is_orphan:
             raise MoorlineError(f"{subject} exists, and is not this resource's; delete it, or rename one of the two")
         if dig(live, "metadata", "deletionTimestamp"):
             raise OwnerChanged(f"{subject} is being deleted")
         digest, uid = stable_hash(json.dumps(wanted, sort_keys=True), 16), owner["metadata"]["uid"]
-        if live and digest_of(live) == digest and self._carrier.essence(live) == self._carrier.essence(wanted):
+        essence = self._carrier.essence
+        if live and not is_orphan and digest_of(live) == digest and essence(live) == essence(wanted):
             return live
         attempt = digest, dig(live, "metadata", "resourceVersion")
         if (sent := self._sent.get(uid)) and sent[:2] == attempt:
@@ -53,7 +55,7 @@ class Carriers:
             if live:
                 return live
 
-        if live is None:
+        if live is None or is_orphan:
             await self._context.keeper.confirm_owner(self._owner_kind, owner)
         version = await self._context.client.served_version(kind)
         body: Json = {

@@ -18,6 +18,7 @@ _UNRELATED_AFTER = 2 * 3600.0
 @dataclass(slots=True)
 class _Repairs:
     declaration: str
+    way_out: str
     count: int = 0
     last_at: float = 0.0
     is_fight: bool = False
@@ -37,11 +38,11 @@ class Contests:
         if new is None:
             self._repairs.pop(key, None)
 
-    def declare(self, key: Key, declaration: str) -> bool:
+    def declare(self, key: Key, declaration: str, way_out: str | None = None) -> bool:
         """Whether this is what was declared before, so that a write now would be a repair."""
         if key in self._repairs and self._repairs[key].declaration == declaration:
             return True
-        self._repairs[key] = _Repairs(declaration)
+        self._repairs[key] = _Repairs(declaration, way_out or self._way_out)
         return False
 
     def note_repair(self, key: Key) -> None:
@@ -75,6 +76,6 @@ class Contests:
         who = " and ".join(others) or "a writer that leaves no trace in managedFields"
         message = (
             f"service/{key[1]}: {who} keeps reverting {', '.join(fight.path for fight in fights)}, "
-            f"so repairs now come less often; {self._way_out}"
+            f"so repairs now come less often; {repairs.way_out}"
         )
         return Verdict("stalled", "FieldFight", message, max(fight.ends_at for fight in fights) - now + 0.1)

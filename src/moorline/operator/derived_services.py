@@ -1,29 +1,30 @@
 """`--manage`: the Service controller for one kind of another operator's resources."""
 
-from moorline.engine.addresses import allocations
 from moorline.engine.errors import InvalidInput, MoorlineError
 from moorline.engine.kinds import SERVICE, Kind
 from moorline.engine.layer import Layer
 from moorline.engine.paths import Json, dig
+from moorline.engine.record import operator_keeper
 from moorline.engine.rules import Rules
 from moorline.operator.caches import View
 from moorline.operator.carriers import Carriers, digest_of
 from moorline.operator.context import Context
 from moorline.operator.failures import is_passing, verdict_for
 from moorline.operator.notices import Notices, left_to_upstream
+from moorline.operator.provenance import Provenance
 from moorline.operator.status import Verdict, worst
-from moorline.sources import tags
-from moorline.sources.derived import derive, desired_of, is_upstreams
+from moorline.operator.succession import holding_wanted_numbers, stands
+from moorline.sources.derived import derive, desired_of
 from moorline.sources.documents import Document
-from moorline.sources.managed import Kept, owner_reference
+from moorline.sources.managed import Kept, is_owned_by, owner_reference
 from moorline.sources.source import Declaration, Source, namespace_of, subject_of
 
 _NO_SERVICES = Verdict("ready", "AsDeclared", "it declares no Service")
 
 
 class DerivedServices:
-    def __init__(self, context: Context, source: Source, kind: Kind) -> None:
-        self.kind, self._context, self._source = kind, context, source
+    def __init__(self, context: Context, source: Source, kind: Kind, provenance: Provenance) -> None:
+        self.kind, self._context, self._source, self._provenance = kind, context, source, provenance
         self._notices = Notices(context, kind)
         self._carriers = Carriers(context, kind, source.carrier) if source.carrier else None
 
@@ -44,7 +45,8 @@ class DerivedServices:
     async def _converge(self, root: Document, view: View, verdicts: list[Verdict]) -> None:
         source, resource, keeper = self._source, root.body, self._context.keeper
         carried = source.carrier.existing(root, view) if source.carrier else []
-        signs = [*filter(is_upstreams, source.services_of(root, view)), *(c for c in carried if not digest_of(c))]
+        existing = source.services_of(root, view)
+        signs = [*filter(self._provenance.is_upstreams, existing), *(c for c in carried if not digest_of(c))]
         if signs:
             verdicts.append(left_to_upstream(signs[0]))
             return
@@ -59,38 +61,43 @@ class DerivedServices:
         services: list[Kept] = []
         for declaration in derived.services:
             try:
-                services.append(_kept(root, declaration, owner, view))
+                services.append(self._kept(root, declaration, owner, view))
             except InvalidInput as error:
                 fault = verdict_for(error)
                 verdicts.append(Verdict(fault.state, fault.reason, f"service/{declaration.name}: {fault.message}"))
+        if source.carrier and wanted and any(kept.live and not is_owned_by(kept.live, owner) for kept in services):
+            await keeper.confirm_owner(source.carrier.kind, owner)  # It may be on its way out, and leaving them.
         names = {declaration.name for declaration in derived.services}
-        made = view.tagged(SERVICE, namespace_of(root), tags.kept_by(subject_of(root)))
-        obsolete = [each.body for each in made if each.body["metadata"]["name"] not in names]
+        unwanted = [
+            s for s in existing if s["metadata"]["name"] not in names and operator_keeper(s) == subject_of(root)
+        ]
+        # A record names its keeper and not its uid, so it may be an earlier resource's, left on purpose.
+        obsolete = [s for s in unwanted if any(is_owned_by(s, each) for each in (resource, owner, *carried))]
+        verdicts += (_orphaned(s) for s in unwanted if not s["metadata"].get("ownerReferences"))
 
-        in_the_way = await self._in_the_way(services, obsolete)
+        in_the_way = await holding_wanted_numbers(keeper, services, obsolete)
         await self._delete(resource, in_the_way, view)
         standing = 0
         for kept in services:
             outcome = await keeper.keep(self.kind, resource, kept, view)
             verdicts.append(outcome.verdict)
-            standing += outcome.service is not None and outcome.verdict.reason != "Refused"
+            standing += stands(kept, outcome.service)
         # A Service that could not be made may be the new name of an old one.
         if standing == len(names):
             await self._delete(resource, [service for service in obsolete if service not in in_the_way], view)
             if self._carriers and not wanted:
-                for unwanted in carried:
-                    await self._carriers.delete(resource, unwanted, view)
+                for each in carried:
+                    await self._carriers.delete(resource, each, view)
 
-    async def _in_the_way(self, services: list[Kept], obsolete: list[Json]) -> list[Json]:
-        """Obsolete Services that hold a number which another now pins, once nothing else stops that one."""
-        holders = []
-        for service in obsolete:
-            held = allocations(service["spec"])
-            if heirs := [kept for kept in services if held & kept.desired.pinned()]:
-                for heir in heirs:
-                    await self._context.keeper.rehearse(heir, without=heir.desired.pinned())
-                holders.append(service)
-        return holders
+    def _kept(self, root: Document, declaration: Declaration, owner: Json, view: View) -> Kept:
+        live = view.stored(SERVICE, namespace_of(root), declaration.name)
+        owned = Layer({"metadata": {"ownerReferences": [owner_reference(owner, live)]}}, "owner")
+        holder = self._provenance.keeper_of(live) or ""
+        # A carrier keeps its Services itself for as long as it has no owner.
+        is_handed_on = is_owned_by(live, owner) and any(holder.startswith(f"{k.name}/") for k in self._source.roots)
+        is_ours = is_handed_on or holder == subject_of(root)
+        rules = Rules(subject_of(root), keeper_is_gone=is_handed_on, known_as_ours=is_ours)
+        return Kept(desired_of(root, (*declaration.layers, owned)), rules, live)
 
     async def _delete(self, resource: Json, services: list[Json], view: View) -> None:
         if any(not service["metadata"].get("deletionTimestamp") for service in services):
@@ -99,7 +106,6 @@ class DerivedServices:
             await self._context.keeper.delete(resource, service, view)
 
 
-def _kept(root: Document, declaration: Declaration, owner: Json, view: View) -> Kept:
-    live = view.stored(SERVICE, namespace_of(root), declaration.name)
-    owned = Layer({"metadata": {"ownerReferences": [owner_reference(owner, live)]}}, "owner")
-    return Kept(desired_of(root, (*declaration.layers, owned)), Rules(subject_of(root)), live)
+def _orphaned(service: Json) -> Verdict:
+    message = f"service/{service['metadata']['name']} is not declared, and stays since it was orphaned"
+    return Verdict("paused", "Orphaned", f"{message}; declare it again, or delete it")

@@ -14,9 +14,9 @@ from moorline.operator.caches import View
 from moorline.operator.context import Context
 from moorline.operator.failures import words_of
 from moorline.operator.notices import Notices, left_to_upstream
+from moorline.operator.provenance import Provenance
 from moorline.operator.status import Verdict, timestamp
 from moorline.sources.catalog import Catalog
-from moorline.sources.derived import is_upstreams
 from moorline.sources.documents import Document
 from moorline.sources.kubeblocks import SOURCE
 from moorline.sources.kubeblocks_components import CLUSTER
@@ -33,8 +33,8 @@ _ROUNDING = 1.0
 
 
 class ExposeRequests:
-    def __init__(self, context: Context, kind: Kind) -> None:
-        self.kind, self._context = kind, context
+    def __init__(self, context: Context, kind: Kind, provenance: Provenance) -> None:
+        self.kind, self._context, self._provenance = kind, context, provenance
         self._notices = Notices(context, kind)
 
     async def reconcile(self, resource: Json, view: View) -> Verdict | None:
@@ -43,7 +43,7 @@ class ExposeRequests:
         run = _Pass(self._context, self.kind, Document(resource), view)
         has_ended = dig(resource, "status", "phase") in _ENDS
         try:
-            signs = list(filter(is_upstreams, SOURCE.services_of(run.request, view)))
+            signs = list(filter(self._provenance.is_upstreams, SOURCE.services_of(run.request, view)))
             await self._notices.tell(resource, [left_to_upstream(signs[0])] if signs and not has_ended else [])
             if signs:
                 return None
@@ -81,7 +81,7 @@ class _Pass:
                     why = "a later request, or another writer, has changed the Cluster's entry"
                     return await self.end("Aborted", "Aborted", why)
                 await self._edit_cluster(entries)
-            missing = awaited(self.request, self.view)
+            missing = awaited(self.request, self.view, await self.context.client.version())
         except Unresolved as error:
             return await self._await_objects(error)
         except ApiError as error:
@@ -115,7 +115,7 @@ class _Pass:
         while True:
             try:
                 if entries_after(self.request, catalog) is None:
-                    awaited(self.request, catalog)
+                    awaited(self.request, catalog, await self.context.client.version())
                 is_missing = False
             except InvalidInput as error:
                 is_missing = isinstance(error, Unresolved)

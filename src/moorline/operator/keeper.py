@@ -44,7 +44,8 @@ log = logging.getLogger(__name__)
 _DEPARTED_KEPT = 10_000
 # Each try at a replacement can stop traffic, and some 500s never end.
 _REPLACEMENT_TRIES = 3
-_FIGHT_WAY_OUT = "stop that writer, declare its value, or list the path in spec.cede"
+_FIGHT_WAY_OUT = "stop that writer, or declare its value"
+_FIGHT_WAYS_OUT = {MANAGED_SERVICE: "stop that writer, declare its value, or list the path in spec.cede"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,12 +89,12 @@ class Keeper:
         rules = replace(kept.rules, allow_external_ips=self._settings.allow_external_ips, earlier=earlier)
         if problems := await self._support.problems(desired):
             return Outcome(Verdict("stalled", "Invalid", f"{subject}: {words_of(InvalidInput(problems))}"), live)
-        plan = make_plan(desired, live, rules)
+        plan = make_plan(desired, live, await Executor(self._client).terms(desired, live, rules))
         if plan.action == "refused":
             return Outcome(_refused(plan, live), live)
 
         declaration = stable_hash(json.dumps([desired.service, kept.rules.cede], sort_keys=True), 16)
-        is_repair = self._contests.declare(key, declaration)
+        is_repair = self._contests.declare(key, declaration, _FIGHT_WAYS_OUT.get(kind))
         if plan.action == "unchanged":
             self._refusals.forget(key)
             self._interruptions.pop(key, None)
@@ -173,7 +174,7 @@ class Keeper:
     async def rehearse(self, kept: Kept, without: set[str | int]) -> None:
         """Raises if the Service could not be written even with these addresses and node ports free."""
         rules = replace(kept.rules, allow_external_ips=self._settings.allow_external_ips)
-        plan = make_plan(kept.desired, kept.live, rules)
+        plan = make_plan(kept.desired, kept.live, await Executor(self._client).terms(kept.desired, kept.live, rules))
         if plan.action == "refused":
             raise Refused(plan)
         if plan.request and "spec" in plan.request.body:

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field
 
-from moorline.engine.addresses import allocations
 from moorline.engine.errors import MoorlineError
 from moorline.engine.kinds import MANAGED_SERVICE
 from moorline.engine.paths import Json, dig
@@ -11,12 +10,14 @@ from moorline.operator.caches import View
 from moorline.operator.context import Context
 from moorline.operator.failures import is_passing, verdict_for
 from moorline.operator.keeper import Outcome
-from moorline.operator.mirroring import mirror_endpoints
+from moorline.operator.mirroring import keep_last_mirrors, mirror_endpoints
 from moorline.operator.pods import PodCheck
 from moorline.operator.status import Verdict, worst
+from moorline.operator.succession import holding_wanted_numbers, stands
 from moorline.operator.summary import columns, earlier_spec, summary_of
 from moorline.sources.documents import Document
 from moorline.sources.managed import Keeping, Kept, keeping_of, status_entry
+from moorline.sources.store import key_of
 
 _SUSPENDED = Verdict("paused", "Suspended", "spec.suspend is true, so the Service is left as it is")
 _NO_REPLICAS = Verdict("ready", "AsDeclared", "the StatefulSet has no replicas, so there is no Service")
@@ -42,6 +43,8 @@ class ManagedServices:
         listed = list(run.entries.values())
         fields = {"services": listed, "summary": columns(listed)}
         await self._context.reporter.report(self.kind, resource, view, verdict, fields, run.pods.warnings)
+        if verdict.state in ("stalled", "reconciling"):
+            await keep_last_mirrors(self._context, resource, listed, view)
         return verdict
 
 
@@ -56,12 +59,11 @@ class _Pass:
 
     async def converge(self) -> Verdict:
         keeping = keeping_of(Document(self.resource), self.view)
-        in_the_way = await self._holding_wanted_numbers(keeping)
+        in_the_way = await holding_wanted_numbers(self.context.keeper, keeping.services, keeping.obsolete)
         await self._delete(in_the_way)
-        for kept in keeping.services:
-            await self._keep(kept, keeping)
+        standing = [await self._keep(kept, keeping) for kept in keeping.services]
         # An old name goes only once the new one stands.
-        if all(verdict.state != "stalled" for verdict in self.verdicts):
+        if all(standing) and all(verdict.state != "stalled" for verdict in self.verdicts):
             await self._delete([service for service in keeping.obsolete if service not in in_the_way])
             if keeping.released:
                 await self.context.keeper.confirm_owner(MANAGED_SERVICE, self.resource)
@@ -71,7 +73,8 @@ class _Pass:
             self.entries = {name: self.entries[name] for name in wanted if name in self.entries}
         return worst(self.verdicts, _NO_REPLICAS)
 
-    async def _keep(self, kept: Kept, keeping: Keeping) -> None:
+    async def _keep(self, kept: Kept, keeping: Keeping) -> bool:
+        """Whether the Service stands."""
         name = kept.desired.name
         before = status_entry(self.resource, name)
         outcome = await self.context.keeper.keep(
@@ -85,19 +88,23 @@ class _Pass:
         self.verdicts.append(outcome.verdict)
         service, record = outcome.service, record_or_none(outcome.service)
         if service is None or record is None or record.keeper != kept.rules.keeper or record.detour:
-            return
+            return False
         self.entries[name] = entry = self._entry(service, outcome, before) | (
             {"adopted": True} if record.adopted else {}
         )
-        followed = keeping.followed
-        is_follower = bool(followed) and not dig(followed, "spec", "selector") and not dig(service, "spec", "selector")
-        if is_follower or before.get("mirrored"):
-            entry["mirrored"] = True
+        followed, mirrors = keeping.followed, before.get("mirrors")
+        is_follower = followed and not dig(followed, "spec", "selector") and not dig(service, "spec", "selector")
+        if mirrors:
+            entry["mirrors"] = mirrors
+        if (is_follower or mirrors) and not (mirrors and outcome.verdict.state == "stalled"):
             source = followed if is_follower and service["spec"]["type"] != "ExternalName" else None
+            if source:
+                entry["mirrors"] = key_of(source)[1]
             if problem := await mirror_endpoints(self.context, self.resource, service, source, self.view):
                 self.verdicts.append(problem)
-            if not is_follower:
-                del entry["mirrored"]
+            if not source:
+                entry.pop("mirrors", None)
+        return stands(kept, service)
 
     def _entry(self, service: Json, outcome: Outcome, before: Json) -> Json:
         selector_is_new = "spec.selector" in outcome.changed or not before
@@ -111,13 +118,3 @@ class _Pass:
         await self.context.keeper.confirm_declaration(MANAGED_SERVICE, self.resource, self.view)
         for service in services:
             await self.context.keeper.delete(self.resource, service, self.view)
-
-    async def _holding_wanted_numbers(self, keeping: Keeping) -> list[Json]:
-        """After a rename the old Service holds the pins that the new one needs. It goes if nothing else is wrong."""
-        held = {value for service in keeping.obsolete for value in allocations(service["spec"])}
-        pinned: set[str | int] = set()
-        for kept in keeping.services:
-            if held & kept.desired.pinned():
-                await self.context.keeper.rehearse(kept, without=held)
-                pinned |= kept.desired.pinned()
-        return [service for service in keeping.obsolete if pinned & allocations(service["spec"])]

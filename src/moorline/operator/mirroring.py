@@ -2,8 +2,9 @@
 
 import logging
 
-from moorline.engine.kinds import ENDPOINT_SLICE
+from moorline.engine.kinds import ENDPOINT_SLICE, SERVICE
 from moorline.engine.paths import Json
+from moorline.engine.record import operator_keeper
 from moorline.kube.errors import ApiError
 from moorline.operator.caches import View
 from moorline.operator.context import Context
@@ -45,6 +46,19 @@ async def mirror_endpoints(
         )
         return Verdict("stalled", "StaleEndpoints", message)
     return None
+
+
+async def keep_last_mirrors(context: Context, owner: Json, entries: list[Json], view: View) -> None:
+    """A broken declaration leaves its Services as they were, and a failover must still reach them."""
+    namespace, name = key_of(owner)
+    for entry in entries:
+        if entry.get("mirrors"):
+            follower, followed = (view.stored(SERVICE, namespace, entry[key]) for key in ("name", "mirrors"))
+            is_ours = operator_keeper(follower) == f"{owner['kind']}/{name}"
+            if follower and is_ours and follower["spec"].get("selector"):
+                await mirror_endpoints(context, owner, follower, None, view)
+            elif follower and is_ours and followed:
+                await mirror_endpoints(context, owner, follower, followed, view)
 
 
 async def _delete(context: Context, stale: Json, view: View) -> None:

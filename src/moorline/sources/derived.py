@@ -54,6 +54,6 @@ def is_upstreams(service: Json | None) -> bool:
     return service is not None and record_or_none(service) is None and bool(owner_signs(service))
 
 
-def operators_plan(desired: Desired, live: Json) -> Plan:
+def operators_plan(desired: Desired, live: Json, server: tuple[int, int] | None) -> Plan:
     """What `--manage` has yet to do to a Service that it keeps. The owner reference is its own affair."""
-    return make_plan(desired, live, Rules(str(operator_keeper(live)), cede=(OWNERS,)))
+    return make_plan(desired, live, Rules(str(operator_keeper(live)), cede=(OWNERS,), server=server))

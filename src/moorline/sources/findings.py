@@ -96,7 +96,7 @@ def _was_made_for(root: Document, service: Json) -> bool:
         return False
     if record.keeper == APPLY:
         return built_in_layer_name(root) in record.declared.values()
-    return record.keeper == subject_of(root)
+    return record.keeper == subject_of(root) and bool(dig(service, "metadata", "ownerReferences"))
 
 
 def _affected(source: Source, objects: Lookup, namespace: str | None) -> Iterator[tuple[Kind, Document]]:

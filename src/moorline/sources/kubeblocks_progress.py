@@ -10,6 +10,7 @@ from moorline.sources import kubeblocks_expose as expose
 from moorline.sources.derived import derive, desired_of, operators_plan
 from moorline.sources.documents import Document
 from moorline.sources.kubeblocks import SOURCE, entry_services
+from moorline.sources.managed import is_owned_by
 from moorline.sources.settings import values_of
 from moorline.sources.source import Declaration, Lookup, name_of, namespace_of, subject_of
 
@@ -45,7 +46,7 @@ def _with_protocols(ports: list[Json] | None) -> list[Json]:
     return [{"protocol": "TCP"} | port for port in ports or ()]
 
 
-def awaited(request: Document, objects: Lookup) -> list[str | None]:
+def awaited(request: Document, objects: Lookup, server: tuple[int, int]) -> list[str | None]:
     """For each of the request's Services, what is still missing, or None."""
     cluster = expose.cluster_of(request, objects)
     entries = expose.entries_of(cluster)
@@ -55,23 +56,23 @@ def awaited(request: Document, objects: Lookup) -> list[str | None]:
     for step in expose.steps_of(request):
         if step.enables:
             services = entry_services(cluster, cluster, entries[step.key], objects)
-            missing = [_shortfall(cluster, service, objects) for service in services]
+            missing = [_shortfall(cluster, service, objects, server) for service in services]
         else:
             # With its entry gone, a Service under another serviceName is known only as one that is left over.
             missing = [
                 f"service/{each['metadata']['name']} is still there"
                 for each in unwanted
                 if each["metadata"]["name"] == f"{name_of(cluster)}-{step.key}"
-                or operator_keeper(each) == subject_of(cluster)
+                or (operator_keeper(each) == subject_of(cluster) and is_owned_by(each, cluster.body))
             ]
         found.append(next(filter(None, missing), None))
     return found
 
 
-def _shortfall(cluster: Document, service: Declaration, objects: Lookup) -> str | None:
+def _shortfall(cluster: Document, service: Declaration, objects: Lookup, server: tuple[int, int]) -> str | None:
     live, subject = objects.stored(SERVICE, namespace_of(cluster), service.name), f"service/{service.name}"
     is_kept = live is not None and operator_keeper(live) == subject_of(cluster)
-    if live is None or not is_kept or operators_plan(desired_of(cluster, service.layers), live).differs:
+    if live is None or not is_kept or operators_plan(desired_of(cluster, service.layers), live, server).differs:
         return f"{subject} is not yet as asked; if that lasts, the Events of {subject_of(cluster)} say why"
     if dig(live, "spec", "type") == "LoadBalancer" and not balancer_addresses(live):
         return f"{subject} has no load balancer address yet"

@@ -5,23 +5,23 @@ from dataclasses import dataclass, replace
 from moorline.engine.compose import compose
 from moorline.engine.desired import Desired
 from moorline.engine.errors import InvalidInput
-from moorline.engine.fields import SELECTOR, type_of
+from moorline.engine.fields import SELECTOR
 from moorline.engine.kinds import MANAGED_SERVICE, SERVICE, STATEFUL_SET
 from moorline.engine.layer import Layer
 from moorline.engine.names import fit_name
 from moorline.engine.paths import Json, dig
 from moorline.engine.record import operator_keeper, record_or_none
 from moorline.engine.rules import Rules
-from moorline.engine.selectors import selector_text
 from moorline.sources import tags
 from moorline.sources.documents import Document
+from moorline.sources.following import FOLLOW_LAYER, follow_layers, followed_by
 from moorline.sources.seniority import seniority
 from moorline.sources.source import Lookup, Unresolved, layer_at, name_of, namespace_of, problem_at, subject_of
+from moorline.sources.store import key_of
 from moorline.sources.templates import checked_paths, upper_layers
 
 POD_NAME_LABEL = "statefulset.kubernetes.io/pod-name"
 NAME_CONFLICT = "NameConflict"
-FOLLOW_LAYER = "follow"
 _MOST_REPLICAS = 2000
 
 
@@ -54,8 +54,8 @@ def keeping_of(resource: Document, objects: Lookup) -> Keeping:
         cede=checked_paths(resource, ("spec", "cede")),
     )
     pods = _pods_by_service(resource, objects)
-    followed = _followed(resource, objects, set(pods))
-    layers = [*_follow_layers(resource, followed), *upper_layers(resource, objects)]
+    followed = followed_by(resource, objects, set(pods))
+    layers = [*follow_layers(resource, followed), *upper_layers(resource, objects)]
     if spec.get("perPod"):
         _check_shareable(resource, compose(*layers, server_judges=True), len(pods))
 
@@ -72,11 +72,30 @@ def keeping_of(resource: Document, objects: Lookup) -> Keeping:
         services.append(Kept(compose(*own, server_judges=True), own_rules, live))
 
     made = (found.body for found in objects.tagged(SERVICE, namespace, tags.kept_by(keeper)))
-    unwanted = [service for service in made if service["metadata"]["name"] not in pods]
+    unwanted = [s for s in made if s["metadata"]["name"] not in pods and not _goes_back(resource, s, objects)]
     may_delete = spec.get("deletionPolicy") != "Orphan"
     obsolete = [service for service in unwanted if may_delete and is_owned_by(service, stored)]
-    released = [service for service in unwanted if service not in obsolete]
+    released = [s for s in unwanted if s not in obsolete and (is_owned_by(s, stored) or not _is_dormant(resource, s))]
     return Keeping(services, obsolete, released, followed.body if followed else None)
+
+
+def _goes_back(resource: Document, service: Json, objects: Lookup) -> bool:
+    """Whether it was taken over from a younger resource that still wants it."""
+    name, uid = service["metadata"]["name"], service["metadata"].get("uid")
+    stored = (objects.stored(MANAGED_SERVICE, *key_of(rival.body)) for rival in _rivals(resource, name, objects))
+    return any(status_entry(rival, name).get("uid") == uid for rival in stored)
+
+
+def _is_dormant(resource: Document, service: Json) -> bool:
+    """A pod's Service that outlives a scale-down keeps its record, so that a scale-up finds it to be ours."""
+    name = service["metadata"]["name"]
+    suffix = "-" + name.rpartition("-")[2]
+    is_per_pod = dig(resource.body, "spec", "perPod") and suffix[1:].isdecimal()
+    return bool(is_per_pod) and name == fit_name(_stem(resource), suffix)
+
+
+def _stem(resource: Document) -> str:
+    return str(dig(resource.body, "spec", "serviceName") or name_of(resource))
 
 
 def is_owned_by(obj: Json | None, owner: Json | None) -> bool:
@@ -101,7 +120,7 @@ def status_entry(resource: Json | None, service_name: str) -> Json:
 
 def _pods_by_service(resource: Document, objects: Lookup) -> dict[str, Json | None]:
     """Each Service's name, with its pod's labels under perPod."""
-    stem = dig(resource.body, "spec", "serviceName") or name_of(resource)
+    stem = _stem(resource)
     set_name = dig(resource.body, "spec", "perPod", "statefulSet")
     if not set_name:
         return {fit_name(stem): None}
@@ -133,49 +152,6 @@ def _check_shareable(resource: Document, shared: Desired, replicas: int) -> None
         raise InvalidInput([problem_at(resource, ("spec", "perPod"), message)])
 
 
-def _followed(resource: Document, objects: Lookup, own_names: set[str]) -> Document | None:
-    follow, namespace = dig(resource.body, "spec", "follow"), namespace_of(resource)
-    if not follow:
-        return None
-    keys = ("spec", "follow")
-    if name := follow.get("name"):
-        if name in own_names:
-            message = f"a Service cannot follow itself; set spec.serviceName to something other than {name}"
-            raise InvalidInput([problem_at(resource, keys, message)])
-        found = list(filter(None, [objects.get(SERVICE, namespace, name)]))
-        wanted = f"named {name}"
-    else:
-        labels = follow.get("matchLabels") or {}
-        found = [
-            candidate
-            for candidate in objects.find(SERVICE, namespace, labels)
-            if name_of(candidate) not in own_names and operator_keeper(candidate.body) != subject_of(resource)
-        ]
-        wanted = f"labelled {selector_text(labels)}"
-    if not found:
-        message = f"namespace {namespace} has no Service {wanted}; create it, or correct the reference"
-        raise Unresolved("FollowedNotFound", problem_at(resource, keys, message))
-    if len(found) > 1:
-        message = f"{len(found)} Services are {wanted} ({', '.join(map(name_of, found[:5]))}); add a label, or use name"
-        raise Unresolved("FollowedAmbiguous", problem_at(resource, keys, message))
-    return found[0]
-
-
-def _follow_layers(resource: Document, followed: Document | None) -> list[Layer]:
-    if followed is None:
-        return []
-    spec = followed.body.get("spec") or {}
-    if type_of(spec) == "ExternalName":
-        message = f"Service {name_of(followed)} is an ExternalName, and has no endpoints to follow; name another"
-        raise Unresolved("FollowedIsExternalName", problem_at(resource, ("spec", "follow"), message))
-    listed = [{key: value for key, value in port.items() if key != "nodePort"} for port in spec.get("ports") or ()]
-    for port in listed:
-        # Stated, so that a template can renumber the port and still reach the pods.
-        port["targetPort"] = port.get("targetPort") or port.get("port")
-        port["protocol"] = port.get("protocol") or "TCP"
-    return [layer_at(followed, (), {"spec": {"selector": spec.get("selector"), "ports": listed}}, FOLLOW_LAYER)]
-
-
 def _terms(
     resource: Document, stored: Json | None, name: str, live: Json | None, rules: Rules, objects: Lookup
 ) -> Rules:
@@ -186,11 +162,14 @@ def _terms(
             raise Unresolved(NAME_CONFLICT, problem_at(resource, ("spec", "serviceName"), message))
         if holder == subject_of(rival):
             return replace(rules, keeper_is_gone=True, known_as_ours=True)
+    entry = status_entry(stored, name)
+    was_ours = live and (is_owned_by(live, stored) or entry.get("uid") == live["metadata"].get("uid"))
     if holder and holder != rules.keeper and holder.startswith(f"{MANAGED_SERVICE.name}/"):
         is_there = objects.stored(MANAGED_SERVICE, namespace_of(resource), holder.partition("/")[2])
+        if was_ours:  # The holder is no rival, so it has gone or has given the name up.
+            return replace(rules, keeper_is_gone=True, known_as_ours=True)
         rules = replace(rules, keeper_is_gone=not is_there)
-    entry = status_entry(stored, name)
-    if live and (is_owned_by(live, stored) or entry.get("uid") == live["metadata"].get("uid")):
+    if was_ours:
         return replace(rules, adopt=True) if entry.get("adopted") else replace(rules, known_as_ours=True)
     return rules
 
@@ -230,5 +209,6 @@ def _deletion_policy(spec: Json, live: Json | None, rules: Rules) -> str:
     if policy := spec.get("deletionPolicy"):
         return str(policy)
     record = record_or_none(live)
-    is_adopted = record.adopted if record and record.keeper == rules.keeper else live and not rules.known_as_ours
+    is_continued = record and (record.keeper == rules.keeper or rules.known_as_ours)
+    is_adopted = record.adopted if record and is_continued else live and not rules.known_as_ours
     return "Orphan" if is_adopted else "Delete"

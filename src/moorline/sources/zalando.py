@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from moorline.engine.errors import Problem
 from moorline.engine.kinds import SERVICE, Kind
 from moorline.engine.paths import Json, dig
+from moorline.engine.record import record_or_none
 from moorline.sources.documents import Document
 from moorline.sources.settings import Setting, declare_service
 from moorline.sources.source import (
@@ -60,6 +61,20 @@ def _configuration(cluster: Document, objects: Lookup) -> Document | None:
         message = f"several OperatorConfigurations could apply ({names}); {way_out}"
         raise Unresolved("AmbiguousConfiguration", problem_at(cluster, (), message))
     return objects.get(OPERATOR_CONFIGURATION, namespace_of(found[0]), name_of(found[0])) if found else None
+
+
+def _check_none_was_used(cluster: Document, objects: Lookup) -> None:
+    """Falling back to the defaults could take a load balancer down, or put one up."""
+    for service in _services_of(cluster, objects):
+        record = record_or_none(service)
+        for layer in record.declared.values() if record else ():
+            if layer.startswith(f"{OPERATOR_CONFIGURATION.name}/"):
+                way_out = "add it to the input, or create it" if cluster.source else "create it again"
+                message = (
+                    f"service/{service['metadata']['name']} has settings of {layer}, which was not found; "
+                    f"{way_out}, empty if you want the defaults"
+                )
+                raise Unresolved("OperatorConfigurationNotFound", problem_at(cluster, (), message))
 
 
 def _uses_config_maps(options: Setting, objects: Lookup) -> bool:
@@ -169,6 +184,8 @@ class _Postgres:
 
 def _declare(cluster: Document, objects: Lookup) -> Iterator[Declaration | Problem]:
     spec, configuration = Setting.of(cluster, "spec"), _configuration(cluster, objects)
+    if configuration is None:
+        _check_none_was_used(cluster, objects)
     options = Setting.of(configuration or Document({}), "configuration")
     if not (configuration or any(map(spec.at, _MASTER_SWITCHES))):
         assumed = "no OperatorConfiguration was found, so upstream's default holds and the master is a LoadBalancer"
