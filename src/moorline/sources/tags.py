@@ -46,7 +46,8 @@ def _of_override(resource: Json) -> Iterator[str]:
     name = dig(resource, "spec", "target", "name")
     yield targets(str(name)) if name else ANY_TARGET
     # Those that it has pinned and no longer selects still wait to be restored.
-    for entry in dig(resource, "status", "targets") or ():
+    entries = dig(resource, "status", "targets")
+    for entry in entries if isinstance(entries, list) else ():  # A file's status can hold anything.
         yield targets(str(dig(entry, "name")))
 
 
