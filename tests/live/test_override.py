@@ -240,6 +240,75 @@ def test_a_pin_that_the_server_refuses_does_not_block_the_owner(cluster):
     assert cluster.create(owners_service(2))["spec"]["clusterIP"] == pinned["spec"]["clusterIP"]
 
 
+def test_a_refused_pin_holds_up_neither_another_override_nor_its_deletion(cluster, operator):
+    cluster.create(service(type="NodePort"))
+    override(cluster, "bad", ports=[{"name": "web", "nodePort": 99}]).until("Rejected", "Stalled")
+    good = override(cluster, "good", sessionAffinity="ClientIP").ready()
+    eventually(good.events)
+    mark = cluster.sandbox.mark()
+    operator.wait_for_passes(4)
+    assert [event for event in cluster.writes(mark) if event["objectRef"]["resource"] == "services"] == []
+    good.delete()
+    eventually(lambda: good.get() is None)
+    assert cluster.get()["spec"]["sessionAffinity"] == "None"
+
+
+def test_a_profiles_untried_or_refused_value_never_rides_on_the_owners_write(cluster):
+    cluster.create(service())
+    shared = profile(cluster, "np", template={"spec": {"type": "NodePort"}})
+    pin = Resource(cluster, "ServiceOverride", "pin", target={"name": "web"}, profiles=[shared]).ready()
+    with writing_all_along(cluster) as results:
+        profile(cluster, "np", template={"spec": {"type": "NodePort", "trafficDistribution": "Nowhere"}})
+        eventually(lambda: "Stalled" in pin.conditions() and len(results) > 5)
+    assert all(reply and reply["spec"]["type"] == "NodePort" for reply in results)
+
+
+def test_the_owners_value_is_on_record_when_its_write_returns_and_a_stale_write_leaves_none(cluster):
+    cluster.create(service(metadata={"labels": {"tier": "first"}}))
+    pin = override(cluster, metadata={"labels": {"tier": "old-pin"}}).ready()
+    stale = cluster.get()
+    pin.edit(template={"metadata": {"labels": {"tier": "new-pin"}}}).ready()
+    cluster.edit({"metadata": {"labels": {"tier": "second"}}})
+    assert _tried(put, cluster, stale) is None
+    assert recorded_owner(pin, "metadata.labels[tier]") == "second"
+
+
+def test_a_new_target_is_pinned_and_the_old_one_restored(cluster):
+    before = cluster.create(service())
+    cluster.create(service("other"))
+    pin = override(cluster, type="NodePort").ready()
+    pin.edit(target={"name": "other"}).ready()
+    assert (cluster.get()["spec"], cluster.get("other")["spec"]["type"]) == (before["spec"], "NodePort")
+    assert [entry["name"] for entry in pin.get()["status"]["targets"]] == ["other"]
+
+
+def test_a_pinned_label_selects_nothing(cluster):
+    cluster.create(service(metadata={"labels": {"a": "1"}}))
+    override(cluster, "one", {"labels": {"b": "1"}}, {"matchLabels": {"a": "1"}}).ready()
+    override(cluster, "two", {"labels": {"a": "2"}}, {"matchLabels": {"b": "1"}}).until("TargetNotFound")
+    assert at(cluster.get(), "metadata.labels") == {"a": "1", "b": "1"}
+
+
+def test_creates_that_fail_for_their_owners_reasons_do_not_end_the_pins(cluster):
+    exposed(cluster)
+    before = cluster.get()
+    cluster.delete()
+    for _ in range(4):
+        assert _tried(cluster.create, owners_service(selector={"not valid": "a"})) is None
+    assert held(cluster.create(owners_service())) == held(before)
+
+
+def test_diff_is_not_content_while_a_pin_waits(cluster):
+    body = resource("ServiceOverride", "pin", target={"name": "web"}, template={"spec": {"clusterIP": "None"}})
+    cluster.apply(body).ok()
+    assert "has no Service named web" in cluster.diff(body).ok(1).err
+    cluster.delete("pin", "serviceoverrides", API)
+    eventually(lambda: cluster.list("serviceoverrides", API) == [])
+    cluster.create(service())
+    cluster.apply(body).ok()
+    assert "counts only at creation" in cluster.diff(body | {"status": {"targets": 3}}).ok(1).err
+
+
 def test_a_pin_that_sinks_a_create_is_left_out_of_a_later_try(cluster):
     override(cluster, type="NodePort", ports=[{"name": "web", "nodePort": 99}]).until("TargetNotFound")
     refusals = 0
@@ -309,8 +378,12 @@ def test_labels_choose_targets_also_with_generated_names(cluster):
     eventually(lambda: recorded_owner(pin.ready(), "spec.type") == "ClusterIP")
     cluster.delete(created["metadata"]["name"])
     pin.until("TargetNotFound")
+    second = cluster.create(body)
+    pin.ready()
+    cluster.delete(second["metadata"]["name"])
+    pin.until("TargetNotFound")
     again = cluster.create(body)
-    assert held(again) == held(created)
+    assert held(again) == held(second) == held(created)
     pin.ready()
     cluster.edit({"metadata": {"labels": None}}, again["metadata"]["name"])
     eventually(lambda: cluster.get(again["metadata"]["name"])["spec"]["type"] == "ClusterIP")

@@ -37,7 +37,7 @@ class Choice:
     """`values` are to be pinned, each for the claim that `holders` names. `stored` is a spec, empty for a create."""
 
     def __init__(self, claims: Sequence[Claim], unpinned: Unpinned, stored: Json, terms: Terms) -> None:
-        self._unpinned, self._stored, self._terms = unpinned, stored, terms
+        self._claims, self._unpinned, self._stored, self._terms = claims, unpinned, stored, terms
         self.outcomes = {claim.name: Outcome() for claim in claims}
         self.values: dict[Path, Any] = {}
         self.holders: dict[Path, str] = {}
@@ -81,7 +81,7 @@ class Choice:
     def _wishes(self, claim: Claim) -> dict[Path, Any]:
         outcome, owners = self.outcomes[claim.name], self._unpinned.sheet
         if claim.layers is None:
-            return self._last_good(claim)
+            return self._taken_over(claim) | self._last_good(claim)
         try:
             wishes = wishes_of(claim.layers, owners)
         except InvalidInput as error:
@@ -93,6 +93,15 @@ class Choice:
             message = f"spec.ports[{label}] matches no port of the Service ({known}); correct it, or give it a number"
             outcome.notes.append(("PortNotFound", message))
         return wishes.values
+
+    def _taken_over(self, claim: Claim) -> dict[Path, Any]:
+        """A pin that moves from one override to another must not lapse in between."""
+        try:
+            wanted = wishes_of(claim.untried, self._unpinned.sheet).values if claim.untried else {}
+        except InvalidInput:
+            return {}
+        held = (self._last_good(other) for other in self._claims if wanted)
+        return {path: value for values in held for path, value in values.items() if path in wanted}
 
     def _last_good(self, claim: Claim) -> dict[Path, Any]:
         """The recorded values that are in effect. A pin that is not gets its oldest, which the server has taken."""

@@ -53,7 +53,8 @@ class Settling:
             if self.terms.in_passing:
                 self._keep_what_the_owner_cannot_mention(service, touched)
             self._keep_immutables(service, touched)
-            self._keep_node_ports(spec)
+            for earlier in (self.stored, self.terms.earlier or {}):
+                self._keep_node_ports(spec, earlier)
         else:
             reclaim(spec, self.terms.earlier or {}, self.terms.taken)
         self._guard_external_ips(service)
@@ -61,8 +62,10 @@ class Settling:
 
     def _laid(self, touched: Collection[Path]) -> Json:
         sheet = Sheet(self.unpinned.sheet.service(), {})
-        for path, value in self.values.items():
-            sheet.put(path, value)
+        # The ports that we add keep their order.
+        places: dict[Path, int] = {(*PORTS, ports.label(p)): i for i, p in enumerate(self.stored.get("ports", ()))}
+        for path in sorted(self.values, key=lambda path: places.get(path, len(places))):
+            sheet.put(path, self.values[path])
         for path in FIELDS:
             if path in touched and sheet.get(path) is None:
                 sheet.put(path, default_of(path, sheet.switches))
@@ -129,9 +132,8 @@ class Settling:
                     "that carries the owner's value, until the Service is created anew"
                 )
 
-    def _keep_node_ports(self, spec: Json) -> None:
+    def _keep_node_ports(self, spec: Json, earlier: Json) -> None:
         """The server refills a missing node port only by name, only if no other port has it, and only in one write."""
-        earlier = self.stored if self.terms.in_passing else self.terms.earlier or {}
         health = earlier.get("healthCheckNodePort")
         is_ours_to_allow = unmet_condition(HEALTH_PORT, None, self.given) and not unmet_condition(
             HEALTH_PORT, None, spec

@@ -23,6 +23,7 @@ class Claim:
     layers: Sequence[Layer] | None
     record: Pins
     pinned: Collection[Path] = ()  # the paths of the record that the server has taken as pins
+    untried: Sequence[Layer] = ()  # beside the last good pins: what these want is not given back meanwhile
     waived: tuple[Path, ...] = ()  # where it gives way, so that the Service stays valid
 
 

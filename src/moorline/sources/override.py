@@ -54,7 +54,7 @@ class Party:
     @property
     def proven(self) -> Claim:
         """Pins that the server has refused, or has yet to judge, must not ride on another's write and sink it."""
-        return self.unrefused if self.is_judged else self.last_good
+        return self.unrefused if self.is_judged else replace(self.last_good, untried=self.claim.layers or ())
 
 
 def target_entry(resource: Json | None, service_name: str) -> Json:
