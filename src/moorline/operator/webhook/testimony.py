@@ -15,7 +15,7 @@ from moorline.engine.kinds import SERVICE_OVERRIDE
 from moorline.engine.paths import Path
 from moorline.engine.pin_record import Pins, decode, encode, heard
 from moorline.engine.pin_terms import Pinning
-from moorline.kube.errors import ApiError, Unreachable
+from moorline.kube.errors import ApiError, Unreachable, is_mishap
 from moorline.kube.setbacks import Patience
 from moorline.operator.context import Context
 from moorline.operator.election import ANY_REPLICA
@@ -31,6 +31,7 @@ _LONGEST_WAIT = 2.0
 # Mere counts wait ever longer, so that an owner's loop is not ours too.
 _FIRST_PAUSE = 1.0
 _LONGEST_PAUSE = 300.0
+_OUTAGE_PAUSE = 2.0
 
 _Entry = tuple[Key, str, str]  # an override, its uid, and the name of a target
 
@@ -119,11 +120,13 @@ class Testimony:
                 try:
                     return await self._amend_once(entry, change)
                 except MoorlineError as error:
-                    if not (
-                        isinstance(error, ApiError | Unreachable) and error.retryable and await patience.pause(error)
-                    ):
-                        log.warning("owner's write not recorded", extra=data(override="/".join(entry[0]), error=error))
+                    if isinstance(error, ApiError | Unreachable) and error.retryable and await patience.pause(error):
+                        continue
+                    log.warning("owner's write not recorded", extra=data(override="/".join(entry[0]), error=error))
+                    if not is_mishap(error):
                         return None
+                    # The owner's write has gone on meanwhile, so this is the only copy of its value.
+                    await asyncio.sleep(_OUTAGE_PAUSE)
 
     async def _amend_once(self, entry: _Entry, change: Callable[[Pins], Pins]) -> None:
         override, uid, name = entry
