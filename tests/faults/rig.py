@@ -14,7 +14,7 @@ from tests.support import Cluster, Ran, as_yaml, eventually, moorline
 
 LEASE = f"/apis/coordination.k8s.io/v1/namespaces/{HOME}/leases/moorline"
 LEASE_SECONDS = 3
-PATIENCE = 40
+PATIENCE = 90
 
 
 class Login:

@@ -26,6 +26,7 @@ class Story:
     writes = 1  # at least this many are open to a fault
     expected = {}  # Service name -> path -> value, or None for a Service that must go
     may_move = ()  # the allocations that the story itself changes or gives up
+    deletes_web = False  # The server then deletes the Endpoints of that name too.
 
     def __init__(self, cluster, rig):
         self.cluster, self.rig = cluster, rig
@@ -33,10 +34,9 @@ class Story:
 
     def begin(self):
         # A Service that looks like ours, and the Endpoints in which Patroni would keep its lock.
-        self._foreign = [
-            (self.cluster.create(service("web-7", metadata=LABELS, type="NodePort")), "services"),
-            (self.cluster.create({"metadata": {"name": "web"}}, "endpoints"), "endpoints"),
-        ]
+        self._foreign = [(self.cluster.create(service("web-7", metadata=LABELS, type="NodePort")), "services")]
+        if not self.deletes_web:
+            self._foreign.append((self.cluster.create({"metadata": {"name": "web"}}, "endpoints"), "endpoints"))
         self.set_up()
         listed = self.cluster.sandbox.request("GET", self.cluster.url())
         self.before, self.version = listed["items"], listed["metadata"]["resourceVersion"]
@@ -177,7 +177,7 @@ class Managed(Operated):
 
 
 class ManagedRecreate(Managed):
-    first, may_move = of_class("old"), ("uid",)
+    first, may_move, deletes_web = of_class("old"), ("uid",), True
 
     def change(self):
         self.cluster.delete()
@@ -192,6 +192,7 @@ class ManagedRename(Managed):
 
     first, writes = service(type="NodePort", ports=[{"name": "web", "port": 80, "nodePort": 30061}]), 3
     expected = {"web": None, "renamed": {"spec.ports[web].nodePort": 30061}}
+    deletes_web = True
 
     def change(self):
         self.resource.edit(serviceName="renamed")

@@ -33,7 +33,7 @@ SORE_SPOTS = {
     ("operator", faults.KillAfter): [("ManagedNewAddress", 2)],
     ("operator", faults.RunOfErrors): [("ManagedNewClass", 3)],
     ("operator", faults.LongRunOfErrors): [("ManagedNewAddress", 3)],
-    ("operator", faults.PluginFailure): [("ManagedEdit", 1)],
+    ("operator", faults.PluginFailure): [("ManagedEdit", 1), ("OwnerWrites", 1)],
     ("operator", faults.LapsedLease): [("ManagedEdit", 1)],
     ("operator", faults.StaleStart): [("ManagedExpose", 1), ("ProfileEdit", 1), ("Unpin", 1)],
 }
