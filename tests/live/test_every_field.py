@@ -221,7 +221,11 @@ def test_each_field_is_set_changed_and_dropped(dual, schema, minor, route):  # n
                 dual.delete(case.name)
                 first[case.name] = dual.create(owners[case.name])
             expected[case.path] = case.value
-        walk.expect(expected)
+        lives = walk.expect(expected)
+        for case in moving if is_override and minor >= 28 else ():
+            assert (
+                dual.sandbox.request("PUT", dual.url(case.name), owners[case.name])["spec"] == lives[case.name]["spec"]
+            )
 
     for case in cases:
         case.value = None

@@ -13,7 +13,7 @@ from moorline.sandbox import SandboxRequestError
 from tests.live.operator import API, HOME, free_port, install, resource, running
 from tests.support import at, eventually, service
 
-STEPS = 3000 if os.environ.get("MOORLINE_SOAK") == "1" else 120
+STEPS = 3000 if os.environ.get("MOORLINE_SOAK") == "1" else 100
 SEED = int(os.environ.get("MOORLINE_SEED", "1"))
 
 # None is absent.

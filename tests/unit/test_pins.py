@@ -290,6 +290,15 @@ def test_a_write_that_is_valid_for_its_owner_stays_valid_under_a_pinned_type(wri
     assert (spec["type"], spec["ports"], spec.get("loadBalancerClass")) == ("LoadBalancer", [port("web", 80)], None)
 
 
+def test_a_dropped_pin_that_cannot_be_undone_stays_on_record_while_its_override_lives():
+    owners, first = stored(type="LoadBalancer"), claim(loadBalancerClass="example.com/a")
+    created = pin(owners, None, [first], PASSING)
+    live, dropped = held(created.service, after(created, first, claim().layers))
+    assert pin(owners, live, [dropped], PASSING).service == live == created.service
+    gone = pin(live, live, [Claim("a", [], dropped.record)], Terms())
+    assert not gone.outcomes["a"].record and "loadBalancerClass is not restored" in gone.withheld[0]
+
+
 def test_a_write_with_a_repeated_port_is_left_for_the_server_to_refuse():
     live, pinned = held(stored(), claim(type="NodePort"))
     write = stored(ports=[port("web", 80), port("web", 81)])

@@ -131,7 +131,7 @@ class Choice:
             return NOT_APPLICABLE, f"spec.type: a headless Service cannot be a {value}; use a ManagedService"
         if needs := _needs(path, value, switches):
             return NOT_APPLICABLE, f"{spell(path)}: needs {needs}; pin that too, or remove it"
-        if is_frozen(path, self._stored, switches) and not _agrees(path, self._stored.get(path[1]), value):
+        if is_frozen(path, self._stored, switches) and not agrees(path, self._stored.get(path[1]), value):
             return WAITING, f"{spell(path)}: counts only at creation, and waits until the owner creates it anew"
         return None
 
@@ -152,6 +152,6 @@ def _needs(path: Path, value: Any, spec: Json) -> str | None:
     return condition.needs if value is not None and condition and known and not known.tolerated else None
 
 
-def _agrees(path: Path, stored: Any, pinned: Any) -> bool:
+def agrees(path: Path, stored: Any, pinned: Any) -> bool:
     """A second address or family may come or go; only what both sides have is fixed."""
     return satisfies(path, stored, pinned) or satisfies(path, pinned, stored)

@@ -23,7 +23,7 @@ from moorline.engine.fields import (
     unmet_condition,
 )
 from moorline.engine.paths import PORTS, Json, Path, clone, dig, put, spell
-from moorline.engine.pin_choice import SWITCHES, is_frozen
+from moorline.engine.pin_choice import SWITCHES, agrees, is_frozen
 from moorline.engine.pin_owner import Unpinned
 from moorline.engine.pin_sheet import Sheet
 from moorline.engine.pin_terms import Terms
@@ -41,9 +41,12 @@ class Settling:
     values: dict[Path, Any]
     terms: Terms
     withheld: list[str] = field(default_factory=list)
+    irreversible: list[Path] = field(default_factory=list)
 
     def service(self) -> Json:
         touched = self.unpinned.recorded.keys() | self.values.keys()
+        # An immutable value of ours outlives its pin, whatever the owner sends.
+        touched |= {path for path in self.unpinned.said if is_frozen(path, self.stored, self.given)}
         service = self._laid(touched)
         spec = service["spec"]
         self._clear_forbidden(service, touched)
@@ -53,6 +56,7 @@ class Settling:
             if self.terms.in_passing:
                 self._keep_what_the_owner_cannot_mention(service, touched)
             self._keep_immutables(service, touched)
+            self._note_irreversible(spec)
             for earlier in (self.stored, self.terms.earlier or {}):
                 self._keep_node_ports(spec, earlier)
         else:
@@ -118,18 +122,15 @@ class Settling:
         for path in (BALANCER_CLASS, HEALTH_PORT):
             if (path in touched or holds_a_switch) and is_frozen(path, self.stored, spec):
                 put(service, path, self.stored.get(path[1]))
-        for path in (BALANCER_CLASS, HEALTH_PORT, CLUSTER_IP):
-            owners = self.unpinned.recorded.get(path, spec.get(path[1]))
-            is_wish = owners is not None or path == BALANCER_CLASS
-            if (
-                is_wish
-                and path not in self.values
-                and is_frozen(path, self.stored, spec)
-                and owners != spec.get(path[1])
-            ):
+
+    def _note_irreversible(self, spec: Json) -> None:
+        for path, owners in self.unpinned.recorded.items():
+            is_wish = path not in self.values and (owners is not None or path == BALANCER_CLASS)
+            if is_wish and is_frozen(path, self.stored, spec) and not agrees(path, spec.get(path[1]), owners):
+                self.irreversible.append(path)
                 self.withheld.append(
-                    f"the owner's {spell(path)} was not restored, since it is immutable; the server refuses a write "
-                    "that carries the owner's value, until the Service is created anew"
+                    f"the owner's {spell(path)} is not restored, since it is immutable; with no override on the "
+                    "Service, a write that carries the owner's value fails until the Service is created anew"
                 )
 
     def _keep_node_ports(self, spec: Json, earlier: Json) -> None:

@@ -69,6 +69,9 @@ def _pin(given: Json, stored: Json | None, claims: Sequence[Claim], terms: Terms
         choice.outcomes[cause].record |= {p: pin for p, pin in _ruled_out(unpinned, service) if p not in values}
     for claim in claims:
         leaving = {p: pin for p, pin in claim.record.items() if p in unpinned.recorded and p not in values}
+        if claim.layers is None or claim.layers:
+            # What cannot be given back stays on record, so that the owner's writes go on being made to fit it.
+            choice.outcomes[claim.name].record |= {p: leaving[p] for p in settling.irreversible if p in leaving}
         _let_go(leaving, given, service, choice.outcomes[claim.name])
     if terms.in_passing:
         pinning.said = _said(unpinned, record, held)
