@@ -1,14 +1,21 @@
 """ManagedService and ServiceProfile, with one cluster-wide operator for the whole file."""
 
+import asyncio
 import json
 import signal
 
 import pytest
 
+from moorline.engine.compose import compose
 from moorline.engine.detour import NOWHERE
 from moorline.engine.paths import dig
 from moorline.engine.record import RECORD_ANNOTATION
+from moorline.engine.rules import Rules
+from moorline.kube.client import connect
+from moorline.operator.failures import OwnerChanged
 from moorline.operator.status import timestamp
+from moorline.operator.writer import Writer, owners_of
+from moorline.sources.managed import owner_reference
 from tests.live.operator import API, HOME, install, managed, profile, resource, running, template
 from tests.support import CLEANUP_FINALIZER, as_yaml, at, eventually, service
 
@@ -445,6 +452,31 @@ def test_external_ips_do_not_come_in_by_an_edited_record(cluster):
     halfway = {"type": "ExternalName", "externalName": NOWHERE}
     cluster.edit({"metadata": {"annotations": {RECORD_ANNOTATION: json.dumps(record)}}, "spec": halfway})
     eventually(lambda: cluster.get()["spec"] == live["spec"])
+
+
+def test_nonsense_in_the_status_does_not_stop_a_create(cluster):
+    web = managed(cluster, template=template(type="NodePort"), suspend=True)
+    web.until("Suspended")
+    ports = [{"name": "web", "port": 80, "nodePort": -4}, {"nodePort": 1}]
+    entry = {"name": "web", "clusterIPs": ["junk"], "ports": ports, "externalIPs": ["192.0.2.1"]}
+    cluster.edit({"status": {"services": [entry, {}]}}, "web/status", "managedservices", API)
+    web.edit(suspend=False).ready()
+    assert at(cluster.get(), "spec.externalIPs") is None
+
+
+def test_a_retry_does_not_give_an_orphaned_service_its_owner_back(cluster):
+    owner = cluster.create({"metadata": {"name": "owner"}}, "configmaps")
+    manifest = service(metadata={"namespace": cluster.namespace, "ownerReferences": [owner_reference(owner)]})
+    cached = cluster.create(manifest)
+    orphaned = cluster.edit({"metadata": {"ownerReferences": None}})
+
+    async def write():
+        async with connect(cluster.kubeconfig) as client:
+            await Writer(client, owners=owners_of(cached)).reconcile(compose(manifest), cached, Rules(adopt=True))
+
+    with pytest.raises(OwnerChanged):
+        asyncio.run(write())
+    assert cluster.get() == orphaned
 
 
 def test_waiting_for_a_profile_edit_is_not_fooled_by_an_earlier_ready(cluster, operator):

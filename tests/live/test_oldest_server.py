@@ -4,7 +4,7 @@ import pytest
 
 from moorline.sandbox import Sandbox
 from tests.live.apply_cases import CASES, run_case
-from tests.live.operator import HOME, Resource, free_port, install, managed, running, template
+from tests.live.operator import HOME, Resource, free_port, install, managed, resource, running, template
 from tests.support import service
 
 
@@ -30,6 +30,14 @@ def test_a_field_that_it_would_drop_silently_is_refused_before_any_write(cluster
     mark = cluster.sandbox.mark()
     assert said in cluster.apply(service(**spec)).ok(2).err
     assert cluster.writes(mark) == []
+
+
+def test_a_managed_service_is_previewed_as_this_server_would_take_it(cluster):
+    install(cluster.sandbox)
+    cluster.create(service(externalIPs=["192.0.2.1"]))
+    spec = template(externalIPs=["192.0.2.1"], externalTrafficPolicy="Local")
+    ran = cluster.diff(resource("ManagedService", "web", adopt=True, template=spec)).ok(2)
+    assert "on type ClusterIP it needs Kubernetes 1.29" in ran.err
 
 
 def test_the_operator_says_what_it_lacks_and_does_not_loop(cluster, tmp_path):

@@ -36,6 +36,7 @@ from moorline.operator.refusals import Refusals
 from moorline.operator.reporter import log_name
 from moorline.operator.settings import Settings
 from moorline.operator.status import Verdict
+from moorline.operator.writer import Writer, owners_of
 from moorline.sources.managed import Kept, is_owned_by
 from moorline.sources.store import Key, key_of
 
@@ -119,7 +120,8 @@ class Keeper:
         if is_repair and live:
             self._contests.note_repair(key)
         try:
-            result = await Executor(self._client, None, on_write=on_write).reconcile(desired, live, rules)
+            writer = Writer(self._client, None, on_write=on_write, owners=owners_of(live))
+            result = await writer.reconcile(desired, live, rules)
         except MoorlineError as error:
             live = written[-1] if written else live
             verdict = self._failed(key, declaration, live, error)

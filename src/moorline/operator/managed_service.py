@@ -32,7 +32,7 @@ class ManagedServices:
     async def reconcile(self, resource: Json, view: View) -> Verdict | None:
         if resource["metadata"].get("deletionTimestamp"):
             return None
-        entries = {entry["name"]: entry for entry in dig(resource, "status", "services") or ()}
+        entries = {entry["name"]: entry for entry in dig(resource, "status", "services") or () if "name" in entry}
         run = _Pass(self._context, resource, view, PodCheck(view), entries)
         try:
             verdict = _SUSPENDED if dig(resource, "spec", "suspend") else await run.converge()

@@ -1,5 +1,6 @@
 """What a status says of a Service: where it can be reached, which is also what to claim again if it goes."""
 
+from moorline.engine import shapes
 from moorline.engine.addresses import cluster_ips
 from moorline.engine.consequences import balancer_addresses
 from moorline.engine.paths import Json
@@ -23,8 +24,17 @@ def summary_of(service: Json) -> Json:
 
 
 def earlier_spec(summary: Json) -> Json | None:
-    """The allocations in a summary, shaped as a spec."""
-    return {key: summary[key] for key in ("clusterIPs", "ports", "healthCheckNodePort") if key in summary} or None
+    """The allocations in a summary, shaped as a spec. Others can edit a status, and nonsense must not stop a create."""
+    spec = {
+        "clusterIPs": [address for address in summary.get("clusterIPs", ()) if shapes.as_address(address)],
+        "ports": [port for port in summary.get("ports", ()) if "port" in port and _is_port(port.get("nodePort"))],
+        "healthCheckNodePort": number if _is_port(number := summary.get("healthCheckNodePort")) else None,
+    }
+    return {key: value for key, value in spec.items() if value} or None
+
+
+def _is_port(number: object) -> bool:
+    return isinstance(number, int) and 0 < number < 2**16
 
 
 def columns(summaries: list[Json]) -> Json:
@@ -32,7 +42,7 @@ def columns(summaries: list[Json]) -> Json:
     if not summaries:
         return {}
     first, more = summaries[0], f" +{len(summaries) - 1}" if len(summaries) > 1 else ""
-    ports = (f"{p['port']}:{p['nodePort']}" if "nodePort" in p else str(p["port"]) for p in first.get("ports", ()))
+    ports = (":".join(str(p[key]) for key in ("port", "nodePort") if key in p) for p in first.get("ports", ()))
     addresses = first.get("addresses") or first.get("clusterIPs", [])
     cells = {
         "service": first["name"] + more,
