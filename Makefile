@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: generate setup demo lint test traffic bench versions clean
+.PHONY: generate setup demo lint test traffic soak bench versions clean
 
 setup: $(READY)
 
@@ -23,6 +23,10 @@ lint: $(READY)
 
 test: lint
 	$(BIN)/pytest --numprocesses 3 --dist loadfile
+
+soak: $(READY)
+	MOORLINE_SOAK=1 $(BIN)/pytest -q tests/live/test_oracle.py tests/unit/test_pins.py \
+		tests/live/test_override_histories.py tests/faults
 
 # In a new network namespace, so that kube-proxy never sees the host's rules. Downloads have to come first.
 traffic: $(READY)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.live.operator import API, HOME, Resource, free_port, install, running
+from tests.live.operator import API, HOME, Resource, free_port, install, profile, resource, running
 from tests.support import at, eventually, service
 
 PIN = {"spec": {"type": "NodePort", "externalTrafficPolicy": "Local"}}
@@ -64,3 +64,29 @@ def test_an_owner_that_keeps_reverting_is_named_and_backed_off_from(cluster, ope
         revert(cluster)
         operator.wait_for_passes(1)
     assert operator.metric("moorline_service_writes_total") - writes < 8
+
+
+def test_a_refused_edit_leaves_the_last_good_pins_to_be_repaired(cluster, operator, pin):
+    pinned = cluster.get()
+    pin.edit(template={"spec": {"ports": [{"name": "web", "nodePort": 99}]}}).until("Rejected")
+    revert(cluster)
+    eventually(lambda: cluster.get()["spec"] == pinned["spec"])
+    cluster.delete()
+    cluster.create(service(ports=PORTS))
+    eventually(lambda: cluster.get()["spec"]["ports"] == pinned["spec"]["ports"])
+    pin.delete()
+    eventually(lambda: pin.get() is None)
+    assert at(cluster.get(), "spec.type") == "ClusterIP"
+
+
+def test_wait_does_not_trust_a_ready_from_before_a_profile_edit(cluster, operator, pin):
+    name = profile(cluster, "sticky", template={})
+    pin.edit(profiles=[name]).ready()
+    edited = resource("ServiceProfile", name, template={"spec": {"sessionAffinity": "ClientIP"}})
+    operator.stop()
+    try:
+        assert "not yet as pinned" in cluster.apply(edited, flags=["--wait", "--timeout", "0.5s"]).ok(2).err
+    finally:
+        operator.start()
+    assert "serviceoverride/pin: is ready" in cluster.apply(edited, flags=["--wait"]).ok().err
+    assert at(cluster.get(), "spec.sessionAffinity") == "ClientIP"

@@ -28,7 +28,7 @@ from moorline.engine.rules import Rules
 from moorline.kube.concurrency import for_each
 from moorline.kube.errors import ApiError, Unreachable
 from moorline.kube.execute import OUTCOMES, Executor, Refused
-from moorline.kube.resources import condition, store_resource, wait_until_ready
+from moorline.kube.resources import condition, store_resource
 from moorline.sources.documents import Document
 from moorline.sources.resources import ResourcePlan
 from moorline.sources.source import name_of, namespace_of
@@ -212,23 +212,21 @@ class _Apply:
                 found = await self.executor.wait_for_address(service, deadline)
                 note(f"{subject}: has the address {', '.join(found)}")
 
-        async def for_ready(plan: ResourcePlan) -> None:
-            subject = self._subject(plan.name, plan.namespace, plan.kind.name)
-            with self._going_on(subject):
-                await wait_until_ready(self.situation.client, plan.kind, plan.namespace, plan.name, deadline)
-                note(f"{subject}: is ready")
-
         if waiting := sum(not balancer_addresses(service) for service in self._balancers):
             note(f"waiting up to {self.timeout:g} s for the address of {counted(waiting, 'load balancer')}")
         await for_each(self._balancers, for_address)
-        await for_each((plan for plan in self._stored if plan.kind == SERVICE_OVERRIDE), for_ready)
-        managed = [(plan.namespace, plan.name) for plan in self._stored if plan.kind == MANAGED_SERVICE]
+        asked = self.situation.asked
+        await self._wait_for(MANAGED_SERVICE, [preview.resource for preview in asked.previews], deadline)
+        await self._wait_for(SERVICE_OVERRIDE, asked.overrides, deadline)
+
+    async def _wait_for(self, kind: Kind, affected: list[Document], deadline: float) -> None:
+        keys = [(plan.namespace, plan.name) for plan in self._stored if plan.kind == kind]
         # A profile's users in the cluster too, but not those that had troubles of their own.
-        users = (preview.resource for preview in self.situation.asked.previews if not preview.resource.source)
         if any(plan.kind == SERVICE_PROFILE for plan in self._stored):
-            managed += (key_of(user.body) for user in users if condition(user.body, "Ready").get("status") == "True")
-        for (namespace, name), outcome in (await wait_until_kept(self.situation.client, managed, deadline)).items():
-            with self._going_on(subject := self._subject(name, namespace, MANAGED_SERVICE.name)):
+            users = (document.body for document in affected if not document.source)
+            keys += (key_of(user) for user in users if condition(user, "Ready").get("status") == "True")
+        for (namespace, name), outcome in (await wait_until_kept(self.situation.client, kind, keys, deadline)).items():
+            with self._going_on(subject := self._subject(name, namespace, kind.name)):
                 if isinstance(outcome, MoorlineError):
                     raise outcome
                 note(f"{subject}: is ready")

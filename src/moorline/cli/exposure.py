@@ -66,7 +66,9 @@ class Exposure:
         for consequence in consequences:
             note(consequence)
         if wait and self.dry_run == "none":
-            [ready] = (await wait_until_kept(self.client, [(self.namespace, self.name)], self.deadline)).values()
+            [ready] = (
+                await wait_until_kept(self.client, MANAGED_SERVICE, [(self.namespace, self.name)], self.deadline)
+            ).values()
             if isinstance(ready, MoorlineError):
                 raise MoorlineError(f"managedservice/{self.name}: {ready}")
             if summary := ready["status"].get("summary"):  # A perPod with no replicas has none.

@@ -1,12 +1,14 @@
-"""Checking by live reads what the operator has yet to do for a ManagedService."""
+"""Checking by live reads what the operator has yet to do for a ManagedService or a ServiceOverride."""
 
 import asyncio
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import TypeVar
 
+from moorline.cli.overrides import preview_overrides
 from moorline.engine.consequences import balancer_addresses
 from moorline.engine.errors import InvalidInput, MoorlineError
-from moorline.engine.kinds import MANAGED_SERVICE
+from moorline.engine.kinds import MANAGED_SERVICE, SERVICE_OVERRIDE, Kind
 from moorline.engine.paths import Json, dig
 from moorline.engine.plan import make_plan, plan_delete
 from moorline.engine.result import Plan
@@ -22,21 +24,30 @@ from moorline.sources.store import Key, key_of
 
 _POLL_SECONDS = 0.3
 
+Found = TypeVar("Found")
 
-async def read_keepings(client: Client, resources: Sequence[Json]) -> list[Keeping | InvalidInput]:
+
+async def _against_live(
+    client: Client, kind: Kind, resources: Sequence[Json], work: Callable[[Document, Catalog], Found]
+) -> list[Found]:
     catalog, documents = Catalog(), [Document(resource) for resource in resources]
     for document in documents:
-        catalog.add(MANAGED_SERVICE, document)
+        catalog.add(kind, document)
     while True:
-        found: list[Keeping | InvalidInput] = []
-        for document in documents:
-            try:
-                found.append(keeping_of(document, catalog))
-            except InvalidInput as error:
-                found.append(error)
+        found = [work(document, catalog) for document in documents]
         if not catalog.unanswered:
             return found
         await answer_questions(client, catalog)
+
+
+async def read_keepings(client: Client, resources: Sequence[Json]) -> list[Keeping | InvalidInput]:
+    def keeping_or_error(resource: Document, catalog: Catalog) -> Keeping | InvalidInput:
+        try:
+            return keeping_of(resource, catalog)
+        except InvalidInput as error:
+            return error
+
+    return await _against_live(client, MANAGED_SERVICE, resources, keeping_or_error)
 
 
 async def operators_plans(client: Client, keeping: Keeping) -> list[Plan]:
@@ -46,8 +57,10 @@ async def operators_plans(client: Client, keeping: Keeping) -> list[Plan]:
     return [*plans, *map(plan_delete, staying)]
 
 
-async def wait_until_kept(client: Client, keys: Sequence[Key], deadline: float) -> dict[Key, Json | MoorlineError]:
-    """Each ManagedService once it is Ready, or why it is not.
+async def wait_until_kept(
+    client: Client, kind: Kind, keys: Sequence[Key], deadline: float
+) -> dict[Key, Json | MoorlineError]:
+    """Each resource once it is Ready, or why it is not.
 
     Ready alone would not do: an edit to a profile or a followed Service leaves the resource's generation as it was.
     """
@@ -56,21 +69,33 @@ async def wait_until_kept(client: Client, keys: Sequence[Key], deadline: float) 
 
     async def wait(key: Key) -> None:
         try:
-            ready.append(await wait_until_ready(client, MANAGED_SERVICE, *key, deadline))
+            ready.append(await wait_until_ready(client, kind, *key, deadline))
         except MoorlineError as error:
             outcomes[key] = error
 
     while waiting := [key for key in keys if key not in outcomes]:
         ready.clear()
         await for_each(waiting, wait)
-        for resource, keeping in zip(ready, await read_keepings(client, ready), strict=True):
-            if (lag := await _lag(client, keeping)) is None:
+        for resource, lag in zip(ready, await _lags(client, kind, ready), strict=True):
+            if lag is None:
                 outcomes[key_of(resource)] = resource
             elif time.monotonic() >= deadline:
                 outcomes[key_of(resource)] = MoorlineError(f"timed out, and {lag}; check that the operator runs")
         if len(outcomes) < len(keys):
             await asyncio.sleep(_POLL_SECONDS)
     return outcomes
+
+
+async def _lags(client: Client, kind: Kind, resources: Sequence[Json]) -> list[str | None]:
+    if kind == SERVICE_OVERRIDE:
+        return await _against_live(client, kind, resources, _lag_of_pins)
+    return [await _lag(client, keeping) for keeping in await read_keepings(client, resources)]
+
+
+def _lag_of_pins(override: Document, catalog: Catalog) -> str | None:
+    preview = preview_overrides([override], catalog)
+    behind = (f"service/{plan.name} is not yet as pinned" for plan, _ in preview.plans if plan.differs or preview.waits)
+    return next(iter((*preview.errors, *behind)), None)
 
 
 async def _lag(client: Client, keeping: Keeping | InvalidInput) -> str | None:
