@@ -147,6 +147,8 @@ class Pinner:
             return None
         if self._registration:
             await self._registration.sync()
+        for party in result.parties:
+            await self._context.keeper.confirm_declaration(SERVICE_OVERRIDE, party.resource, view)
         written = await write_pins(self._context, result.party.resource, live, planner, view)
         result.service, result.changed = written.service, written.changed
         if is_repair and written.changed:
