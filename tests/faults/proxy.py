@@ -103,6 +103,9 @@ class Proxy:
     async def _stop(self):
         await self._session.close()
         await self._runner.cleanup()
+        for task in (left := asyncio.all_tasks() - {asyncio.current_task()}):
+            task.cancel()
+        await asyncio.gather(*left, return_exceptions=True)
 
     def issue(self, who, real_token):
         """A new token for a client. Its last one expires: the real server sees it as it is, and answers 401."""
