@@ -235,6 +235,7 @@ def test_a_pin_that_the_server_refuses_does_not_block_the_owner(cluster):
     pinned = cluster.get()
     pin.edit(template={"spec": {"ports": [{"name": "web", "nodePort": 99}]}})
     assert "valid range" in pin.until("Rejected", "Stalled")
+    assert '"99"' not in json.dumps(pin.get()["status"]["targets"][0]["record"])
     assert held(put(cluster, owners_service(1))) == held(pinned)
     cluster.delete()
     assert cluster.create(owners_service(2))["spec"]["clusterIP"] == pinned["spec"]["clusterIP"]

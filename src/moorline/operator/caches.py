@@ -14,7 +14,7 @@ from moorline.kube.replies import DEEPEST, TOO_DEEP
 from moorline.operator.settings import Settings
 from moorline.sources.documents import Document
 from moorline.sources.mirror import KUBERNETES_MANAGERS, MANAGED_BY
-from moorline.sources.store import IndexKey, Store, by_name, by_tag
+from moorline.sources.store import IndexKey, Key, Store, by_name, by_tag
 
 Listener = Callable[[Json | None, Json | None], None]
 
@@ -136,6 +136,7 @@ class View:
 
     def __init__(self, caches: Caches, item: Item | None) -> None:
         self._caches, self._item = caches, item
+        self._first_reads: dict[tuple[Kind, Key], Json | None] = {}
 
     def _store(self, kind: Kind) -> Store:
         informer = self._caches.informer(kind)
@@ -154,7 +155,12 @@ class View:
         key = (namespace if kind.namespaced else "", name)
         store = self._store(kind)
         self._note(kind, by_name(*key))
-        return store.objects.get(key)
+        self._first_reads.setdefault((kind, key), found := store.objects.get(key))
+        return found
+
+    def as_first_read(self, kind: Kind, namespace: str, name: str) -> Json | None:
+        """What this pass has worked from. The cache itself may have caught up since."""
+        return self._first_reads.get((kind, (namespace, name)))
 
     def get(self, kind: Kind, namespace: str, name: str) -> Document | None:
         stored = self.stored(kind, namespace, name)

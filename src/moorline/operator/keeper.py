@@ -161,10 +161,10 @@ class Keeper:
         if kind not in (MANAGED_SERVICE, SERVICE_OVERRIDE):
             return
         set_name = dig(owner, "spec", "perPod", "statefulSet")
-        if set_name and (cached := view.stored(STATEFUL_SET, key_of(owner)[0], set_name)):
+        if set_name and (cached := view.as_first_read(STATEFUL_SET, key_of(owner)[0], set_name)):
             await self.confirm_owner(STATEFUL_SET, cached)
         for name in dig(owner, "spec", "profiles") or ():
-            if cached := view.stored(SERVICE_PROFILE, "", name):
+            if cached := view.as_first_read(SERVICE_PROFILE, "", name):
                 # The operator may list profiles, and not get one.
                 found = await self._client.list_all(SERVICE_PROFILE, fieldSelector=f"metadata.name={name}")
                 _check_unchanged(SERVICE_PROFILE, cached, found[0] if found else None)

@@ -103,6 +103,8 @@ class Pinner:
 
         known = result.party.claim.record
         record = merged(known, result.outcome.record) if shortfall else self._trimmed(result)
+        if is_rejected and not shortfall:
+            record = record | result.outcome.record  # A refused value must not pass for one that was once in effect.
         if known.keys() - record.keys():
             for why in result.withheld:
                 self._context.events.emit(own.resource, "ServiceWarning", f"service/{key[1]}: {why}", warning=True)
