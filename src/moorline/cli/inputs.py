@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 
 from moorline.cli.files import read_documents
 from moorline.cli.output import note, warn
-from moorline.cli.overrides import override_problems, pins_alone
 from moorline.cli.precedence import double_claims
 from moorline.diagnose.wording import counted
 from moorline.engine.desired import Desired
@@ -69,6 +68,7 @@ class Asked:
     problems: list[Problem] = field(default_factory=list)
     declared: set[Key] = field(default_factory=set)  # also those that -l leaves out
     _plain: list[Wanted] = field(default_factory=list)
+    _pins: list[Desired] = field(default_factory=list)
 
     @classmethod
     def of(cls, files: Files, namespace: str | None, default_namespace: str = "default", *, online: bool) -> "Asked":
@@ -100,8 +100,12 @@ class Asked:
             preview for resource in self._affected(MANAGED_SERVICE) if (preview := self._preview(resource))
         ]
         self.overrides = self._affected(SERVICE_OVERRIDE)
+        self._pins = []
         for override in self.overrides:
+            from moorline.cli.overrides import override_problems, pins_alone  # late: a tenth of `render`'s time
+
             self.problems += override_problems(override, workload.catalog)
+            self._pins += filter(None, [pins_alone(override, workload.catalog)])
 
     def _affected(self, kind: Kind) -> list[Document]:
         """The resources in the input, and those in the cluster that use one of its profiles."""
@@ -129,8 +133,7 @@ class Asked:
 
     def all_desired(self) -> list[Desired]:
         kept = (kept.desired for preview in self.previews if preview.keeping for kept in preview.keeping.services)
-        pins = (desired for each in self.overrides if (desired := pins_alone(each, self.workload.catalog)))
-        return [*(wanted.desired for wanted in self.services), *kept, *pins]
+        return [*(wanted.desired for wanted in self.services), *kept, *self._pins]
 
     def choose(self, selector: Selector) -> None:
         """As with kubectl, `-l` picks from the input too."""

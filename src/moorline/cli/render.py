@@ -10,7 +10,6 @@ import typer
 from moorline.cli import options
 from moorline.cli.inputs import Asked, read_files
 from moorline.cli.output import note, print_json, safe, warn
-from moorline.cli.overrides import with_overrides
 from moorline.engine import ports
 from moorline.engine.desired import Desired
 from moorline.engine.errors import Problem
@@ -45,7 +44,10 @@ def render(
 
     rendered = [(wanted.desired, wanted.root) for wanted in asked.services]
     rendered += ((kept.desired, p.resource) for p in asked.previews if p.keeping for kept in p.keeping.services)
-    rendered = with_overrides(rendered, asked.overrides, asked.workload.catalog)
+    if asked.overrides:
+        from moorline.cli.overrides import with_overrides  # late, as in `inputs`
+
+        rendered = with_overrides(rendered, asked.overrides, asked.workload.catalog)
     if asked.resources and not (rendered or asked.overrides):
         note("these resources give no Service; a ServiceProfile shows only in the ManagedServices that use it")
     items = []
