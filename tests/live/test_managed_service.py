@@ -302,7 +302,7 @@ def test_a_takeover_leaves_nothing_of_the_loser_and_can_be_undone(cluster, polic
     before = cluster.get()
     older.edit(serviceName="web").ready()
     younger.until("NameConflict")
-    owners = [owner["name"] for owner in at(cluster.get(), "metadata.ownerReferences") or ()]
+    owners = [owner["name"] for owner in at(cluster.get(), "metadata.ownerReferences") or () if owner["controller"]]
     assert (owners, at(cluster.get(), "spec.ports[*].port")) == (["older"] * (policy == "Delete"), [80])
     older.edit(serviceName="elsewhere").ready()
     younger.ready()

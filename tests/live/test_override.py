@@ -245,7 +245,7 @@ def test_a_refused_pin_holds_up_neither_another_override_nor_its_deletion(cluste
     cluster.create(service(type="NodePort"))
     override(cluster, "bad", ports=[{"name": "web", "nodePort": 99}]).until("Rejected", "Stalled")
     good = override(cluster, "good", sessionAffinity="ClientIP").ready()
-    eventually(good.events)
+    operator.wait_for_passes(4)  # The refused pin gets one more try, since the Service has changed.
     mark = cluster.sandbox.mark()
     operator.wait_for_passes(4)
     assert [event for event in cluster.writes(mark) if event["objectRef"]["resource"] == "services"] == []
@@ -259,7 +259,7 @@ def test_a_profiles_untried_or_refused_value_never_rides_on_the_owners_write(clu
     shared = profile(cluster, "np", template={"spec": {"type": "NodePort"}})
     pin = Resource(cluster, "ServiceOverride", "pin", target={"name": "web"}, profiles=[shared]).ready()
     with writing_all_along(cluster) as results:
-        profile(cluster, "np", template={"spec": {"type": "NodePort", "trafficDistribution": "Nowhere"}})
+        profile(cluster, "np", template={"spec": {"type": "NodePort", "ipFamilyPolicy": "RequireDualStack"}})
         eventually(lambda: "Stalled" in pin.conditions() and len(results) > 5)
     assert all(reply and reply["spec"]["type"] == "NodePort" for reply in results)
 

@@ -107,7 +107,9 @@ def owner_reference(owner: Json, owned: Json | None = None) -> Json:
     """As the controller, unless the object has another one: the server allows a single controller."""
     reference = {key: owner[key] for key in ("apiVersion", "kind")}
     reference |= {key: owner["metadata"][key] for key in ("name", "uid")}
-    others = dig(owned, "metadata", "ownerReferences") or ()
+    # The reference of a keeper that we take over from goes in the same write.
+    listed, keeper = dig(owned, "metadata", "ownerReferences") or (), operator_keeper(owned)
+    others = (entry for entry in listed if f"{entry.get('kind')}/{entry.get('name')}" != keeper)
     if not any(entry.get("controller") and entry.get("uid") != reference["uid"] for entry in others):
         reference["controller"] = True
     return reference
