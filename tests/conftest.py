@@ -1,4 +1,5 @@
 import os
+import signal
 
 import pytest
 
@@ -7,6 +8,10 @@ pytest.register_assert_rewrite("tests.support", "tests.live.apply_cases")
 # No test, and no program that a test starts, may find the user's cluster.
 os.environ["KUBECONFIG"] = os.path.join(os.path.dirname(__file__), "no-such-kubeconfig")
 os.environ.pop("KUBERNETES_SERVICE_HOST", None)
+
+# A shell's background job ignores Ctrl-C, and so would the programs that tests interrupt.
+if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture
