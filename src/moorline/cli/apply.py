@@ -13,7 +13,7 @@ from moorline.cli import options
 from moorline.cli.cluster import Request, Situation, survey
 from moorline.cli.derived import removal
 from moorline.cli.keeping import wait_until_kept
-from moorline.cli.output import complain, note, progress, report, warn
+from moorline.cli.output import DRY_RUN_SUFFIXES, complain, note, progress, report, warn
 from moorline.cli.plan_view import title
 from moorline.cli.precedence import precedence
 from moorline.diagnose.wording import counted
@@ -37,7 +37,6 @@ from moorline.sources.workload import Wanted
 
 _FITS_A_SCREEN = 10
 _PRINT_SECONDS = 0.1
-_SUFFIXES = {"none": "", "client": " (dry run)", "server": " (server dry run)"}
 
 
 def apply(
@@ -89,7 +88,7 @@ class _Apply:
         self.situation, self.rules, self.dry_run, self.timeout = situation, rules, dry_run.value, timeout
         self.executor = Executor(situation.client, timeout, dry_run.value, self._track, self._announce_wait)
         self.failures = 0
-        self._suffix = _SUFFIXES[dry_run]
+        self._suffix = DRY_RUN_SUFFIXES[dry_run]
         self._show_namespace = situation.asked.spans_namespaces()
         self._balancers: list[Json] = []
         self._stored: list[ResourcePlan] = []
@@ -155,7 +154,7 @@ class _Apply:
             if result.service and dig(result.service, "spec", "type") == "LoadBalancer":
                 metadata = {"name": wanted.desired.name, "namespace": wanted.desired.namespace}
                 self._balancers.append({"metadata": metadata, "status": result.service.get("status")})
-            return f"{subject} {result.outcome}{_SUFFIXES[executor.dry_run]}"
+            return f"{subject} {result.outcome}{DRY_RUN_SUFFIXES[executor.dry_run]}"
         return None
 
     async def store_resources(self) -> None:

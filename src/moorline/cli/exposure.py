@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from moorline.cli import options
 from moorline.cli.keeping import operators_plans, read_keepings, wait_until_kept
-from moorline.cli.output import note, print_json, say
+from moorline.cli.output import DRY_RUN_SUFFIXES, note, print_json, say
 from moorline.engine import ports
 from moorline.engine.consequences import consequences_of
 from moorline.engine.errors import InvalidInput, MoorlineError
@@ -41,7 +41,7 @@ class Exposure:
 
     @property
     def suffix(self) -> str:
-        return {"none": "", "client": " (dry run)", "server": " (server dry run)"}[self.dry_run]
+        return DRY_RUN_SUFFIXES[self.dry_run]
 
     async def _stored(self) -> Json | None:
         """The ManagedService of this name, unless it is another Service's."""

@@ -176,9 +176,9 @@ class View:
         self._note(kind, by_tag(namespace, tag))
         return [Document(obj) for obj in store.under(by_tag(namespace, tag))]
 
-    def wrote(self, kind: Kind, reply: Json, *, knowingly: bool = True) -> None:
-        """Put a write's reply into the cache. `knowingly` says that a precondition kept others' changes out of it."""
-        self._caches.writer = self._item if knowingly else None
+    def wrote(self, kind: Kind, reply: Json) -> None:
+        """Put a write's reply into the cache. The write needs a precondition: this item is not woken for it."""
+        self._caches.writer = self._item
         try:
             self._caches.informer(kind).note_write(reply)
         finally:
