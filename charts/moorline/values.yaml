@@ -23,8 +23,9 @@ extraArgs: []
 
 webhook:
   enabled: true
-  # While no replica answers: Fail refuses updates of pinned Services, and Ignore lets them through unpinned.
-  failurePolicy: Fail
+  # While no replica answers, Auto refuses updates and deletion of a Service whose address or access depends on a pin.
+  # Fail does so for every pinned Service, and Ignore for none.
+  failurePolicy: Auto
 
 resources:
   requests: {cpu: 50m, memory: 128Mi}

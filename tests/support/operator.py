@@ -57,6 +57,8 @@ class Operator:
     def start(self, wait=True):
         self.log_path = self.folder / f"operator-{free_port()}-{id(self)}.log"
         command = [*MOORLINE, "operator", "--kubeconfig", self.kubeconfig, "--log-format=json", "--http-port=0"]
+        if "webhook" in " ".join(self.flags):
+            command.append("--shutdown-delay=0s")  # No endpoints have to catch up here.
         with self.log_path.open("w") as log:
             self.process = subprocess.Popen([*command, *self.flags], stderr=log)
         if wait:

@@ -1,5 +1,7 @@
 """Objects as a cache would hold them, for testing decisions without a server."""
 
+from moorline.engine.override.managed_fields import entries_of, read_records, with_records
+from moorline.engine.override.record import OverrideRecord
 from moorline.engine.plan.planner import make_plan
 from moorline.engine.service.types import SERVICE
 from moorline.kube.errors import ApiError
@@ -45,6 +47,12 @@ def override(name="pin", metadata=None, status=None, target=None, tier="pinned",
     return stored_resource(
         SERVICE_OVERRIDE, name, metadata, status, target=target or {"name": "web"}, template=template
     )
+
+
+def with_record(live, pins, name="pin", accepted=""):
+    """The Service with one more override record, in which every path is pinned."""
+    records = read_records(live) | {f"ServiceOverride/{name}": OverrideRecord(pins, frozenset(pins), accepted)}
+    return live | {"metadata": live["metadata"] | {"managedFields": with_records(entries_of(live), records)}}
 
 
 def lookup(*objects, kinds=()):

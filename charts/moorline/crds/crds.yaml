@@ -818,7 +818,7 @@ spec:
                 - type
               targets:
                 type: array
-                description: The Services that it pins fields on.
+                description: The first 100 Services that it pins fields on.
                 items:
                   type: object
                   description: One Service.
@@ -877,7 +877,7 @@ spec:
                         minLength: 1
                     record:
                       type: array
-                      description: "What restoring the owner's values takes."
+                      description: "A copy of what restoring the owner's values takes. The Service holds the original."
                       items:
                         type: object
                         description: One path.
@@ -899,7 +899,7 @@ spec:
                             description: It is not pinned, but a pinned type or policy forbids it.
                           resends:
                             type: integer
-                            description: How many writes carried another value.
+                            description: At least this many writes carried another value.
                           resentBy:
                             type: string
                             description: The field manager of the last of them.
@@ -909,6 +909,28 @@ spec:
                     rejected:
                       type: boolean
                       description: The server refused the pins, so the webhook holds only those already in effect.
+                    duringOutage:
+                      type: string
+                      description: Refuse if its updates and deletion fail while the webhook is down, or else Allow.
+              targetCount:
+                type: integer
+                description: How many Services it pins fields on.
+              refuseDuringOutage:
+                type: array
+                description: Targets of these types cannot be updated or deleted while the webhook is down.
+                items:
+                  type: string
+                  minLength: 1
+              lastGood:
+                type: object
+                description: What a new Service gets while the template or a profile is invalid or refused.
+                properties:
+                  hash:
+                    type: string
+                    description: A hash of the layers.
+                  layers:
+                    type: string
+                    description: The profiles and the template, as JSON.
               summary:
                 type: object
                 description: "For the columns of `kubectl get`."

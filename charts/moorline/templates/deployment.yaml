@@ -38,7 +38,7 @@ spec:
         {{- if .Values.webhook.enabled }}
         - --webhook-service={{ .Release.Namespace }}/{{ include "moorline.name" . }}
         - --webhook-configuration={{ include "moorline.name" . }}
-        {{- if ne .Values.webhook.failurePolicy "Fail" }}
+        {{- if ne .Values.webhook.failurePolicy "Auto" }}
         - --webhook-failure-policy={{ .Values.webhook.failurePolicy }}
         {{- end }}
         {{- end }}

@@ -5,12 +5,14 @@ from dataclasses import dataclass
 from typing import Any
 
 from moorline.diagnose.managed_fields import last_writer, owning_entries
+from moorline.engine.override.managed_fields import FIELD_MANAGER, read_records
+from moorline.engine.override.record import satisfies
 from moorline.engine.service import ports
 from moorline.engine.service.diff import Change, differences
 from moorline.engine.service.fields import CLUSTER_IPS, default_of, field_at, unmet_requirement
 from moorline.engine.service.types import Service
 from moorline.meta.objects import KUBECTL_ANNOTATION
-from moorline.meta.paths import PORTS, Path, format_path, get_nested
+from moorline.meta.paths import PORTS, Path, covers, format_path, get_nested, get_path
 
 INGRESS = ("status", "loadBalancer", "ingress")
 _DELETION = ("metadata", "deletionTimestamp")
@@ -95,6 +97,11 @@ def changes_of(namespace: str, name: str, old: Service, new: Service, writer: st
     found = list(_real_differences(old, new))
     # Changing a value takes it from its earlier owners, so whoever owns it now wrote it.
     owners = [None if value is None else last_writer(list(owning_entries(new, path))) for path, _, value in found]
+    # An override leaves each field with the manager that it had, so only its record shows what it wrote.
+    overridden = _overridden(old, new)
+    owners = [
+        FIELD_MANAGER if covers(overridden, path) else owner for owner, (path, _, _) in zip(owners, found, strict=True)
+    ]
     named = {owner for owner, (path, _, _) in zip(owners, found, strict=True) if owner and _has_one_owner(path)}
     if writer is None and len(named) == 1:
         writer = named.pop()
@@ -108,6 +115,13 @@ def changes_of(namespace: str, name: str, old: Service, new: Service, writer: st
         )
         for (path, before, after), owner in zip(found, owners, strict=True)
     ]
+
+
+def _overridden(old: Service, new: Service) -> list[Path]:
+    """The paths that now have a pinned value, and those whose pin has just been dropped."""
+    before, after = ({p: pin for r in read_records(each).values() for p, pin in r.pins.items()} for each in (old, new))
+    held = (path for path, pin in after.items() if satisfies(path, get_path(new, path), pin.applied[0]))
+    return [*held, *(before.keys() - after.keys())]
 
 
 def _real_differences(old: Service, new: Service) -> Iterator[tuple[Path, Any, Any]]:

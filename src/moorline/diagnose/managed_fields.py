@@ -3,13 +3,15 @@
 import json
 from collections.abc import Iterator
 
+from moorline.engine.override.managed_fields import is_record_entry
 from moorline.engine.service import ports
 from moorline.engine.service.types import Service
 from moorline.meta.paths import FINALIZERS, OWNERS, PORTS, Json, Path, get_nested
 
 
 def entries_of(service: Service) -> list[Json]:
-    return get_nested(service, "metadata", "managedFields") or []
+    """Those of writers."""
+    return [entry for entry in get_nested(service, "metadata", "managedFields") or () if not is_record_entry(entry)]
 
 
 def owning_entries(service: Service, path: Path) -> Iterator[Json]:

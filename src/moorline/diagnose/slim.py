@@ -1,5 +1,6 @@
 """Cutting objects down to what diagnosis reads, so that a large cluster fits in memory."""
 
+from moorline.engine.override.managed_fields import entries_of, is_record_entry
 from moorline.engine.service.types import Service, as_service
 from moorline.meta.paths import Json, KubeObject, get_nested
 
@@ -27,6 +28,8 @@ def slim_pod(pod: KubeObject) -> Json:
 
 
 def slim_service(service: KubeObject) -> Service:
-    """A copy without managedFields, which is most of a Service's size."""
+    """A copy without managedFields, which is most of a Service's size, but for the override record."""
     metadata = {key: value for key, value in service["metadata"].items() if key != "managedFields"}
+    if kept := list(filter(is_record_entry, entries_of(service))):
+        metadata["managedFields"] = kept
     return as_service({**service, "metadata": metadata, "spec": service.get("spec") or {}})

@@ -10,6 +10,7 @@ from typing import Any
 from moorline.diagnose.nearest_labels import LabelIndex
 from moorline.diagnose.pod_readiness import is_running
 from moorline.diagnose.slim import slim_pod, slim_service
+from moorline.engine.override.managed_fields import read_records
 from moorline.engine.service.types import SERVICE, Service
 from moorline.meta.kinds import (
     DEPLOYMENT,
@@ -53,6 +54,7 @@ class Snapshot:
     unread: dict[Kind, str] = field(default_factory=dict)  # why a kind is unknown
     _endpoints: dict[Key, list[Endpoint]] = field(default_factory=lambda: defaultdict(list))
     _pins: dict[str, dict[Path, str]] = field(default_factory=lambda: defaultdict(dict))  # by a Service's uid
+    _overrides: set[Key] = field(default_factory=set)
     _labels: dict[str, LabelIndex] = field(default_factory=dict)
 
     def add(self, kind: Kind, obj: KubeObject) -> None:
@@ -71,6 +73,7 @@ class Snapshot:
             template = {"metadata": {"labels": get_nested(obj, "spec", "template", "metadata", "labels")}}
             self.scaled_to_zero[key[0]].append((f"{kind.name}/{key[1]}", template))
         elif kind == SERVICE_OVERRIDE:
+            self._overrides.add(key)
             targets: list[TargetEntry] = get_nested(obj, "status", "targets") or []
             for target in targets:
                 with suppress(ValueError):
@@ -90,8 +93,15 @@ class Snapshot:
         return self._endpoints.get(key_of(service), [])
 
     def pins(self, service: Service) -> dict[Path, str]:
-        """The paths that ServiceOverrides say they pin on it, each with the override's name."""
-        return self._pins.get(get_nested(service, "metadata", "uid"), {})
+        """The paths that ServiceOverrides pin on it, each with the override's name. A dump may have only statuses."""
+        named = {subject.partition("/")[2]: record for subject, record in read_records(service).items()}
+        recorded = {
+            path: name
+            for name, record in named.items()
+            if (key_of(service)[0], name) in self._overrides
+            for path in sorted(record.pinned)
+        }
+        return recorded or self._pins.get(get_nested(service, "metadata", "uid"), {})
 
     def ready_nodes(self, service: Service) -> list[str]:
         return sorted({endpoint.node for endpoint in self.endpoints(service) if endpoint.ready and endpoint.node})

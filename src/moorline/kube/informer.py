@@ -58,6 +58,10 @@ class Informer:
         self._stale_lists = 0
 
     @property
+    def seen_version(self) -> int:
+        return self._seen
+
+    @property
     def is_stalled(self) -> bool:
         """Even an idle watch ends on time, so two periods of silence mean that the cache cannot be trusted."""
         return self._clock.monotonic() - self._alive_at > 2 * self._watch_seconds + 2

@@ -4,6 +4,8 @@ from typing import TypedDict
 
 from moorline.meta.paths import Json, KubeObject, get_nested
 
+# Its entry in a Service's managedFields holds the overrides' records. It is no writer, and manages no real field.
+OVERRIDE_RECORD_MANAGER = "moorline-override-record"
 KUBECTL_ANNOTATION = "kubectl.kubernetes.io/last-applied-configuration"
 
 

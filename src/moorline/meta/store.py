@@ -77,6 +77,9 @@ class Store:
         keys = self.objects if index_key == EVERYWHERE else self._index.get(index_key, ())
         return [self.objects[key] for key in sorted(keys)]
 
+    def has_any(self, namespace: str) -> bool:
+        return ("namespace", namespace) in self._index
+
     def narrowest(self, namespace: str | None, labels: Mapping[str, str]) -> IndexKey:
         return min(by_labels(namespace, labels), key=lambda index_key: len(self._index.get(index_key, ())))
 

@@ -5,7 +5,7 @@ import gc
 import logging
 import os
 import signal
-from collections.abc import Coroutine
+from collections.abc import Coroutine, Iterable
 from contextlib import AsyncExitStack, suppress
 from functools import partial
 from typing import Any, NoReturn
@@ -17,9 +17,9 @@ from moorline.kube.client import Client, KindNotServed
 from moorline.kube.clock import SYSTEM_CLOCK, Clock
 from moorline.kube.concurrency import WORKERS
 from moorline.meta.errors import MoorlineError
-from moorline.meta.kinds import MANAGED_SERVICE, Kind
+from moorline.meta.kinds import MANAGED_SERVICE, SERVICE_OVERRIDE, Kind
 from moorline.meta.paths import Json, KubeObject, get_nested
-from moorline.meta.store import key_of
+from moorline.meta.store import Key, key_of
 from moorline.operator.common.apply_policy import ApplyPolicy
 from moorline.operator.common.context import Context, Reconciler
 from moorline.operator.common.executor import CachedHolders
@@ -49,9 +49,8 @@ from moorline.version import VERSION
 log = logging.getLogger(__name__)
 
 # With the limit on writes, and the listeners' time to close, these fit into a pod's grace period of 30 s.
-_DRAIN_SECONDS = 2
+_EVENTS_SECONDS = 2
 _RESIGN_SECONDS = 3
-_POLL_SECONDS = 0.02
 
 
 async def run_operator(client: Client, options: ManagerOptions, clock: Clock = SYSTEM_CLOCK) -> None:
@@ -74,6 +73,8 @@ class Manager:
         self._active: set[ReconcileRequest] = set()
         self._shutdown = shutdown = Shutdown(clock)
         self._has_signal = False
+        self._serve_until = 0.0
+        self._election: asyncio.Task[Any] | None = None
         self._queue: WorkQueue[ReconcileRequest] = WorkQueue(clock.call_later)
         self._elector = LeaderElector(
             non_leader_client,
@@ -113,13 +114,11 @@ class Manager:
             log.warning("overrides work by patching alone", extra=data(why=why_no_webhook))
         elif options.webhook:
             self._registrar = WebhookRegistrar(
-                context, options.webhook, lambda: self._elector.is_leader, self._queue_all
+                context, options.webhook, lambda: self._elector.is_leader, self._queue_overrides
             )
             self._webhook = WebhookServer(context, options.webhook, self._registrar, self._spawn)
-        controllers: list[Reconciler] = [
-            ManagedServiceReconciler(context),
-            ServiceOverrideReconciler(context, self._registrar, why_no_webhook),
-        ]
+        self._overrides = ServiceOverrideReconciler(context, self._queue, self._registrar, why_no_webhook)
+        controllers: list[Reconciler] = [ManagedServiceReconciler(context), self._overrides]
         self._controllers: dict[Kind, Reconciler] = {
             controller.kind: controller for controller in (*controllers, *managing_controllers(context))
         }
@@ -136,7 +135,7 @@ class Manager:
         async with AsyncExitStack() as stack:
             stack.push_async_callback(self._shut_down)
             port = HTTP_PORT if options.http_port is None else options.http_port
-            app = probe_app(metrics, self._unhealthy, self._unready)
+            app = probe_app(metrics, self._unhealthy, self._unready, self._warnings)
             runner = await listen(app, options.bind_address, port, or_any=options.http_port is None)
             stack.push_async_callback(runner.cleanup)
             if self._webhook:
@@ -156,6 +155,8 @@ class Manager:
             await self._stop.wait()
             # Before the listeners close, since a rollback may have to pass our own webhook.
             unfinished = await self._stopping.end_writes(is_leader=self._elector.is_leader)
+            await self._resign()
+            await self._clock.sleep(max(0.0, self._serve_until - self._clock.monotonic()))
         if self._crash:
             raise self._crash
         if unfinished:
@@ -171,6 +172,8 @@ class Manager:
             os._exit(128 + number)
         self._has_signal = True
         log.info("stopping", extra=data(signal=signal.Signals(number).name))
+        if self._webhook and number == signal.SIGTERM:
+            self._serve_until = self._clock.monotonic() + self._webhook.start_draining()
         self._shutdown.request()
         self._stop.set()
 
@@ -188,7 +191,8 @@ class Manager:
             context.caches.listen(kind, partial(self._on_resource_change, kind))
 
     async def _start(self) -> None:
-        for job in (self._elector.run(), self._context.events.run(), self._resync()):
+        self._election = self._spawn(self._elector.run())
+        for job in (self._context.events.run(), self._resync()):
             self._spawn(job)
         for _ in range(WORKERS):
             self._spawn(self._work())
@@ -212,19 +216,23 @@ class Manager:
         task.add_done_callback(ended)
         return task
 
-    async def _shut_down(self) -> None:
-        self._stop.set()
+    async def _resign(self) -> None:
+        """As soon as the writes have ended, so that a standby need not wait while the webhook drains."""
         with suppress(TimeoutError):
-            async with asyncio.timeout(_DRAIN_SECONDS):
-                while self._webhook and self._webhook.recorder.is_busy:
-                    await self._clock.sleep(_POLL_SECONDS)
+            async with asyncio.timeout(_EVENTS_SECONDS):
                 await self._context.events.drained()
-        for task in (tasks := list(self._tasks)):
-            task.cancel()
-        await asyncio.gather(*tasks, return_exceptions=True)
+        if self._election:
+            self._election.cancel()
+            await asyncio.wait([self._election])
         with suppress(MoorlineError, TimeoutError):
             async with asyncio.timeout(_RESIGN_SECONDS):
                 await self._elector.resign()
+
+    async def _shut_down(self) -> None:
+        self._stop.set()
+        for task in (tasks := list(self._tasks)):
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
         log.info("stopped")
 
     def _check_leading(self, path: str) -> None:
@@ -243,6 +251,7 @@ class Manager:
         informers = self._context.caches.informers
         return (
             self._unhealthy()
+            + (["the operator is stopping"] if self._stop.is_set() else [])
             + (self._webhook.unready() if self._webhook else [])
             + [
                 f"the cache of {kind.resource} is not filled" + (f": {informer.error}" if informer.error else "")
@@ -250,6 +259,10 @@ class Manager:
                 if kind in (SERVICE, *self._controllers) and (not informer.synced or informer.is_stalled)
             ]
         )
+
+    def _warnings(self) -> list[str]:
+        """A webhook that cannot be reached leaves the replica ready: as no endpoint, it never could be."""
+        return [self._registrar.problem.message] if self._registrar and self._registrar.problem else []
 
     def _on_resource_change(self, kind: Kind, old: KubeObject | None, new: KubeObject | None) -> None:
         request = ReconcileRequest(kind, *key_of(new or old or {}))
@@ -260,14 +273,21 @@ class Manager:
 
     def _on_leading(self) -> None:
         self._context.waits.forget_all()
-        self._queue_all()
+        self._overrides.board.forget_all()
         if self._registrar:
-            self._registrar.invalidate()
+            self._registrar.forget_all()
+        self._queue_all()
+
+    def _queue_overrides(self, keys: Iterable[Key]) -> None:
+        for key in keys:
+            self._queue.add(ReconcileRequest(SERVICE_OVERRIDE, *key))
 
     def _queue_all(self) -> None:
         for kind in self._controllers:
             for key in self._context.caches.informer(kind).store.objects:
                 self._queue.add(ReconcileRequest(kind, *key), urgent=False)
+        for key in self._overrides.board.services:
+            self._queue.add(ReconcileRequest(SERVICE, *key), urgent=False)
 
     async def _resync(self) -> NoReturn:
         while True:
@@ -297,16 +317,19 @@ class Manager:
         metrics, name, started = self._context.metrics, request.kind.name.lower(), self._clock.monotonic()
         reader, result = self._context.caches.reader(request), None
         try:
-            if (resource := self._resource(request)) is None:
+            if request.kind == SERVICE:
+                result = await self._overrides.targets.reconcile((request.namespace, request.name), reader)
+            elif (resource := self._resource(request)) is None:
                 manager = ManagedBy(request.kind.name, request.name)
                 await self._context.replacements.roll_back_orphans(
                     manager, request.namespace, self._context.caches.reader()
                 )
                 return None
-            if not is_in_shard(resource, self._options.shard):
+            elif not is_in_shard(resource, self._options.shard):
                 return None
-            reader.stored(*request)  # Waits for the whole cache, since another resource can take precedence.
-            result = await self._controllers[request.kind].reconcile(resource, reader)
+            else:
+                reader.stored(*request)  # Waits for the whole cache, since another resource can take precedence.
+                result = await self._controllers[request.kind].reconcile(resource, reader)
         except NotSynced:
             return None
         except MoorlineError as error:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from moorline.engine.override.managed_fields import read_records
 from moorline.engine.service.record import ManagedBy, managing_resource
 from moorline.engine.service.types import SERVICE, as_service
 from moorline.meta.kinds import MANAGED_SERVICE, SERVICE_OVERRIDE, Kind
@@ -29,9 +30,14 @@ def targets(service_name: str) -> str:
     return f"targets:{service_name}"
 
 
+def recorded_by(override: str) -> str:
+    return f"recorded-by:{override}"
+
+
 def _of_service(service: Json) -> Iterator[str]:
     if manager := managing_resource(as_service(service)):
         yield managed_by(manager)
+    yield from map(recorded_by, read_records(service))
 
 
 def _of_managed_service(resource: Json) -> Iterator[str]:

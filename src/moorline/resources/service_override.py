@@ -1,12 +1,13 @@
 """The ServiceOverrides that bear on a Service, for the controller, the webhook and the preview alike."""
 
 import json
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from moorline.engine.compose.layer import Layer, ParsedLayer
+from moorline.engine.override.managed_fields import read_records
 from moorline.engine.override.model import CONFLICT, OverrideInput, OverrideResult
-from moorline.engine.override.record import Pins, decode
+from moorline.engine.override.record import OverrideRecord, Pins, Records, decode
 from moorline.engine.plan.model import Intent, Plan, patch_request
 from moorline.engine.service.consequences import assess
 from moorline.engine.service.diff import changes_between
@@ -18,12 +19,16 @@ from moorline.meta.errors import InvalidInput
 from moorline.meta.kinds import SERVICE_OVERRIDE
 from moorline.meta.labels import has_labels, selector_text
 from moorline.meta.names import stable_hash
-from moorline.meta.paths import ANNOTATIONS, LABELS, Json, KubeObject, Path, format_path, get_nested, parse_path
+from moorline.meta.paths import ANNOTATIONS, LABELS, Json, KubeObject, Path, format_path, get_nested
+from moorline.meta.validation import host_name
 from moorline.resources import indexes
 from moorline.resources.lookup import Lookup, name_of, namespace_of, problem_at, subject_of
 from moorline.resources.precedence import precedence_key
-from moorline.resources.status import TargetEntry
+from moorline.resources.status import LastGood, TargetEntry
 from moorline.resources.templates import upper_layers
+
+# What is known of a Service that has no record of an override: the override's resource and the Service's name give it.
+Recall = Callable[[KubeObject | None, str], TargetEntry]
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,36 +36,49 @@ class MatchedOverride:
     """An override that selects a Service, or still has something to restore on it."""
 
     resource: Json  # as stored, where it is
-    entry: TargetEntry  # of its status, for this Service
+    entry: TargetEntry  # what was last seen of a Service of this name
+    record: OverrideRecord  # from the Service, or else from `entry`
     input: OverrideInput
     selects: bool
-    fingerprint: str  # of its layers, which a profile can change as well as an edit
     error: InvalidInput | None = None
 
     @property
-    def is_observed(self) -> bool:
-        """Whether the controller has tried these very layers on the Service."""
-        return self.entry.get("judged") == self.fingerprint
+    def fingerprint(self) -> str:
+        """Of its layers, which a profile can change as well as an edit."""
+        return self.input.fingerprint
 
     @property
-    def last_good(self) -> OverrideInput:
+    def in_effect(self) -> OverrideInput:
+        """The pins on record, and no new one."""
         return replace(self.input, layers=None)
 
     @property
-    def not_rejected(self) -> OverrideInput:
-        return self.last_good if self.is_observed and self.entry.get("rejected") else self.input
+    def accepted(self) -> OverrideInput:
+        """Only the pins that the server has accepted on this Service. Any other could make a write fail."""
+        if self.record.accepted == self.fingerprint:
+            return self.input
+        return replace(self.in_effect, pending_layers=self.input.layers or ())
 
     @property
-    def accepted(self) -> OverrideInput:
-        """Only the pins that the server has accepted. Any other could make someone else's write fail."""
-        return (
-            self.not_rejected if self.is_observed else replace(self.last_good, pending_layers=self.input.layers or ())
-        )
+    def last_good(self) -> OverrideInput:
+        """For a Service that has no pins yet: the last layers that the server accepted, there or anywhere else."""
+        stored = get_nested(self.resource, "status", "lastGood") if self.selects else None
+        layers = decode_layers(stored)
+        return replace(self.input, layers=layers, fingerprint=fingerprint_of(layers)) if layers else self.in_effect
 
 
 def target_entry(resource: KubeObject | None, service_name: str) -> TargetEntry:
     entries: list[TargetEntry] = get_nested(resource, "status", "targets") or []
     return next((entry for entry in entries if entry.get("name") == service_name), TargetEntry())
+
+
+def record_in(entry: TargetEntry) -> OverrideRecord:
+    """A status only has a copy, which does not say what the server has accepted on the Service that is there now."""
+    listed, pinned = entry.get("record"), entry.get("pinned")  # A file's status can hold anything.
+    pins = decode(listed if isinstance(listed, list) else None)
+    return OverrideRecord(
+        pins, frozenset(path for path in pins if isinstance(pinned, list) and format_path(path) in pinned)
+    )
 
 
 def selects(resource: Json, service: Service) -> bool:
@@ -73,14 +91,16 @@ def selects(resource: Json, service: Service) -> bool:
 
 
 def target_names(override: Document, objects: Lookup) -> list[str]:
-    """The Services that it selects, and those that its status knows of."""
+    """The Services that it selects, those that have a record of it, and those that its status knows of."""
     target, namespace = get_nested(override.body, "spec", "target") or {}, namespace_of(override)
     stored = objects.stored(SERVICE_OVERRIDE, namespace, name_of(override))
-    names = [entry["name"] for entry in get_nested(stored, "status", "targets") or ()]
+    names = [entry["name"] for entry in get_nested(stored, "status", "targets") or () if entry.get("name")]
     if target.get("name"):
         names.append(target["name"])
     elif target.get("matchLabels"):
         names += map(name_of, objects.find(SERVICE, namespace, target["matchLabels"]))
+    if stored:
+        names += map(name_of, objects.by_index(SERVICE, namespace, indexes.recorded_by(subject_of(override))))
     return list(dict.fromkeys(names))
 
 
@@ -109,27 +129,45 @@ def layers_of(override: Document, objects: Lookup) -> list[Layer]:
     return layers
 
 
-def overrides_for(service: Service, namespace: str, objects: Lookup) -> list[MatchedOverride]:
-    """Oldest first. `service` may be on its way in, with no name yet."""
-    name = get_nested(service, "metadata", "name") or ""
+def overrides_for(
+    service: Service, namespace: str, objects: Lookup, recall: Recall = target_entry, known: Records | None = None
+) -> list[MatchedOverride]:
+    """Oldest first. `service` may be on its way in, with no name yet. `known` stands in for its own records."""
+    name, known = get_nested(service, "metadata", "name") or "", read_records(service) if known is None else known
     by_index = (
         objects.by_index(SERVICE_OVERRIDE, namespace, value) for value in (indexes.targets(name), indexes.ANY_TARGET)
     )
-    overrides = {name_of(document): document for found in by_index for document in found}
+    overrides = {subject_of(document): document for found in by_index for document in found}
+    for subject in known.keys() - overrides.keys():
+        kind, _, override_name = subject.partition("/")
+        is_name = kind == SERVICE_OVERRIDE.name and not host_name(override_name)
+        if is_name and (document := objects.get(SERVICE_OVERRIDE, namespace, override_name)):
+            overrides[subject] = document
     # A file's status says nothing of this cluster.
-    stored = {each: objects.stored(SERVICE_OVERRIDE, namespace, each) for each in overrides}
-    entries = {each: target_entry(resource, name) for each, resource in stored.items()}
-    records = {each: decode(entry.get("record")) for each, entry in entries.items()}
-    owners = _with_owners_labels(service, records.values())
+    stored = {each: objects.stored(SERVICE_OVERRIDE, namespace, name_of(doc)) for each, doc in overrides.items()}
+    entries = {each: recall(resource, name) for each, resource in stored.items()}
+    records = {each: known.get(each) or record_in(entry) for each, entry in entries.items()}
+    owners = _with_owners_labels(service, (record.pins for record in records.values()))
     matches = []
     for each, override in overrides.items():
-        is_selected, entry = selects(override.body, service) and selects(override.body, owners), entries[each]
-        if is_selected or records[each]:
-            layers, error = _layers_or_error(override, objects) if is_selected else ([], None)
-            given = OverrideInput(subject_of(override), layers, records[each], _paths(entry.get("pinned")))
-            resource = stored[each] or {"metadata": {"name": each}}
-            matches.append(MatchedOverride(resource, entry, given, is_selected, _fingerprint(layers), error))
-    return sorted(matches, key=lambda matched: precedence_key(matched.resource, CONFLICT))
+        is_selected, record = selects(override.body, service) and selects(override.body, owners), records[each]
+        if is_selected or record.pins or each in known:
+            layers, error = layers_or_error(override, objects) if is_selected else ([], None)
+            given = OverrideInput(each, layers, record.pins, record.pinned, fingerprint=fingerprint_of(layers))
+            resource = stored[each] or {"metadata": {"name": name_of(override)}}
+            matches.append(MatchedOverride(resource, entries[each], record, given, is_selected, error))
+    return _by_precedence(matches, list(known))
+
+
+def _by_precedence(matches: list[MatchedOverride], recorded: list[str]) -> list[MatchedOverride]:
+    """Creation times have whole seconds. Within one second, the order on record holds, so it cannot flip."""
+
+    def key(matched: MatchedOverride) -> tuple[object, ...]:
+        created, *rest = precedence_key(matched.resource, CONFLICT)
+        name = matched.input.name
+        return created, recorded.index(name) if name in recorded else len(recorded), *rest
+
+    return sorted(matches, key=key) if len(matches) > 1 else matches
 
 
 def _with_owners_labels(service: Service, records: Iterable[Pins]) -> Service:
@@ -144,23 +182,32 @@ def _with_owners_labels(service: Service, records: Iterable[Pins]) -> Service:
     return {"metadata": service["metadata"] | {"labels": labels}}
 
 
-def _fingerprint(layers: Sequence[Layer] | None) -> str:
+def fingerprint_of(layers: Sequence[Layer] | None) -> str:
     content = None if layers is None else [(layer.body, layer.protect) for layer in layers]
     return stable_hash(json.dumps(content, sort_keys=True, default=str), 16)
 
 
-def _layers_or_error(override: Document, objects: Lookup) -> tuple[list[Layer] | None, InvalidInput | None]:
+def encode_layers(layers: Sequence[Layer]) -> LastGood:
+    listed = [{"name": layer.name, "body": layer.body, "protect": layer.protect} for layer in layers]
+    return LastGood(hash=fingerprint_of(layers), layers=json.dumps(listed, sort_keys=True, separators=(",", ":")))
+
+
+def decode_layers(stored: LastGood | None) -> list[Layer]:
+    """Others can edit a status, so what is not as it was stored gives no layers."""
+    try:
+        listed = json.loads(get_nested(stored, "layers") or "[]")
+        layers = [Layer(each["body"], str(each["name"]), tuple(each["protect"])) for each in listed]
+        is_intact = fingerprint_of(layers) == get_nested(stored, "hash")
+        return layers if is_intact and not any(ParsedLayer(layer, 0).problems for layer in layers) else []
+    except (KeyError, TypeError, ValueError, RecursionError):
+        return []
+
+
+def layers_or_error(override: Document, objects: Lookup) -> tuple[list[Layer] | None, InvalidInput | None]:
     try:
         return layers_of(override, objects), None
     except InvalidInput as error:
         return None, error
-
-
-def _paths(texts: Iterable[str] | None) -> list[tuple[str, ...]]:
-    try:
-        return [parse_path(text) for text in texts or ()]
-    except ValueError:
-        return []
 
 
 def plan_of(live: Service, pinning: OverrideResult) -> Plan:

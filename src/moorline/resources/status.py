@@ -48,6 +48,14 @@ class TargetEntry(ServiceEntry, total=False):
     record: list[PinEntry]
     judged: str
     rejected: bool
+    duringOutage: str
+
+
+class LastGood(TypedDict, total=False):
+    """The last layers of a ServiceOverride that the server accepted."""
+
+    hash: str
+    layers: str  # as JSON
 
 
 class Summary(TypedDict, total=False):
@@ -82,6 +90,9 @@ class ManagedServiceStatus(ResourceStatus, total=False):
 
 class ServiceOverrideStatus(ResourceStatus, total=False):
     targets: list[TargetEntry]
+    targetCount: int
+    refuseDuringOutage: list[str]
+    lastGood: LastGood
 
 
 def seconds_since(stored: object, now: datetime) -> float | None:

@@ -122,7 +122,9 @@ class _Apply:
         self._shutdown = shutdown
         self._balancers: dict[Key, bool] = {}  # whether each still lacks its address
         self._awaiting_cleanup: list[DeclaredService] = []
-        self._restored = {each.key for each in self._evaluation.services if is_stored_copy(each.root.body)}
+        self._restored = {
+            each.key: each.root.body for each in self._evaluation.services if is_stored_copy(each.root.body)
+        }
         self._stored: list[ResourcePlan] = []
 
     def _on_wait(self, plan: Plan) -> None:

@@ -1,20 +1,29 @@
 """Storing a resource from a dump together with what its status knows, which the API server drops in a create.
 
-A ManagedService's status holds the addresses and node ports that its Services get back. An override's holds the
-owner's values.
+A ManagedService's status holds the addresses and node ports that its Services get back. An override's holds a
+copy of the owner's values, which go back into the records on its Services.
 """
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 
-from moorline.engine.service.types import SERVICE
+from moorline.engine.override.managed_fields import FIELD_MANAGER, entries_of, read_records, record_request
+from moorline.engine.override.record import OverrideRecord
+from moorline.engine.service.types import SERVICE, as_service
 from moorline.executor.retry import RetryBudget
+from moorline.executor.send import send_request
 from moorline.kube.client import Client
+from moorline.kube.concurrency import for_each
 from moorline.kube.errors import ApiError
+from moorline.manifest.documents import Document
 from moorline.meta.errors import MoorlineError
+from moorline.meta.humanize import counted
 from moorline.meta.kinds import MANAGED_SERVICE, SERVICE_OVERRIDE, Kind
 from moorline.meta.paths import Json, get_nested
 from moorline.meta.store import Key, key_of
 from moorline.meta.validation import dns_label
+from moorline.resources.lookup import subject_of
+from moorline.resources.service_override import record_in, selects
 from moorline.resources.update import ResourcePlan, plan_resource
 from moorline.workflows.store import DryRunMode, store_resource
 
@@ -30,11 +39,13 @@ async def store_with_status(
     given: Json,
     stored: Json | None,
     dry_run: DryRunMode,
-    restored: Collection[Key],
+    restored: Mapping[Key, Json],
     warn: Callable[[str], None],
 ) -> ResourcePlan:
-    """`restored` are the Services that this run has taken from a dump."""
-    entries = await _entries_to_restore(client, kind, given, stored, restored, warn) if dry_run == "none" else []
+    """`restored` are the Services that this run has taken from a dump, as the dump has them."""
+    if kind == SERVICE_OVERRIDE and dry_run == "none" and not get_nested(stored, "status", "targets"):
+        await _restore_records(client, given, restored, warn)
+    entries = await _entries_to_restore(client, kind, given, stored, warn) if dry_run == "none" else []
     if not entries:
         return await store_resource(client, kind, given, stored, dry_run)
     await _check_right(client, kind, given)
@@ -49,8 +60,47 @@ async def store_with_status(
     return plan
 
 
+async def _restore_records(
+    client: Client, override: Json, restored: Mapping[Key, Json], warn: Callable[[str], None]
+) -> None:
+    """Before the override is stored, or the operator would take the pinned values for the owner's."""
+    subject, namespace, listed = (
+        subject_of(Document(override)),
+        key_of(override)[0],
+        get_nested(override, "status", "targets"),
+    )
+    entries = {get_nested(entry, "name"): entry for entry in listed} if isinstance(listed, list) else {}
+    records: dict[Key, OverrideRecord] = {}
+    lacking = []
+    for key, dumped in restored.items():
+        if key[0] != namespace:
+            continue
+        if record := read_records(dumped).get(subject) or (key[1] in entries and record_in(entries[key[1]])):
+            records[key] = replace(record, accepted="")
+        elif entries and selects(override, as_service(dumped)):
+            lacking.append(key[1])
+    if lacking:
+        warn(
+            f"{subject}: the dump lacks the owner's values for {counted(len(lacking), 'Service')}, such as "
+            f"service/{lacking[0]}, so the pinned ones take their place; to keep them, dump with --show-managed-fields"
+        )
+
+    async def put(key: Key) -> None:
+        budget = RetryBudget()
+        while live := await client.get(SERVICE, *key):
+            request = record_request(live, read_records(live) | {subject: records[key]}, entries_of(live))
+            try:
+                await send_request(client, request, field_manager=FIELD_MANAGER)
+                return
+            except ApiError as error:
+                if not (error.retryable and await budget.pause(error)):
+                    raise
+
+    await for_each(records, put)
+
+
 async def _entries_to_restore(
-    client: Client, kind: Kind, given: Json, stored: Json | None, restored: Collection[Key], warn: Callable[[str], None]
+    client: Client, kind: Kind, given: Json, stored: Json | None, warn: Callable[[str], None]
 ) -> list[Json]:
     listed = get_nested(given, "status", _LISTS[kind]) if kind in _LISTS else None
     # A resource that has entries of its own knows better than the dump.
@@ -70,8 +120,7 @@ async def _entries_to_restore(
             else:
                 warn(f"service/{name} was retiring, and is not made again since it is not in the dump")
             continue
-        has_our_pins = kind == SERVICE_OVERRIDE and (namespace, name) in restored
-        if has_our_pins or not await client.get(SERVICE, namespace, name):
+        if not await client.get(SERVICE, namespace, name):
             entries.append({key: entry[key] for key in _RESTORED if key in entry})
     return entries
 
@@ -92,7 +141,6 @@ async def _add_entries(client: Client, kind: Kind, key: Key, entries: list[Json]
     budget = RetryBudget()
     while resource := await client.get(kind, *key):
         merged = {entry.get("name"): entry for entry in get_nested(resource, "status", _LISTS[kind]) or ()}
-        # If the operator was quicker, it took the pinned values on a restored Service for the owner's.
         merged |= {entry["name"]: merged.get(entry["name"], {}) | entry for entry in entries}
         version = {"resourceVersion": resource["metadata"]["resourceVersion"]}
         try:

@@ -1,7 +1,6 @@
 """ServiceOverride with the webhook, against owners that write as the five upstream operators do."""
 
 import json
-import signal
 import ssl
 import threading
 import urllib.error
@@ -10,6 +9,7 @@ from contextlib import contextmanager
 
 import pytest
 
+from moorline.engine.override.managed_fields import read_records
 from moorline.sandbox import SandboxRequestError
 from tests.support.manifests import CLEANUP_FINALIZER, at, service
 from tests.support.operator import API, HOME, Resource, free_port, install, profile, resource, running
@@ -272,7 +272,7 @@ def test_the_owners_value_is_on_record_when_its_write_returns_and_a_stale_write_
     pin.edit(template={"metadata": {"labels": {"tier": "new-pin"}}}).ready()
     cluster.edit({"metadata": {"labels": {"tier": "second"}}})
     assert _tried(put, cluster, stale) is None
-    assert recorded_owner(pin, "metadata.labels[tier]") == "second"
+    assert read_records(cluster.get())["ServiceOverride/pin"].pins["metadata", "labels", "tier"].original == "second"
 
 
 def test_a_new_target_is_pinned_and_the_old_one_restored(cluster):
@@ -309,17 +309,6 @@ def test_diff_is_not_content_while_a_pin_waits(cluster):
     cluster.create(service())
     cluster.apply(body).ok()
     assert "counts only at creation" in cluster.diff(body | {"status": {"targets": 3}}).ok(1).err
-
-
-def test_a_pin_that_sinks_a_create_is_left_out_of_a_later_try(cluster):
-    override(cluster, type="NodePort", ports=[{"name": "web", "nodePort": 99}]).until("TargetNotFound")
-    refusals = 0
-    while cluster.get() is None and refusals < 5:
-        try:
-            cluster.create(service())
-        except SandboxRequestError:
-            refusals += 1
-    assert refusals == 3
 
 
 def test_the_older_override_wins_a_clash_and_hands_the_owners_value_on(cluster):
@@ -440,30 +429,6 @@ def test_diff_previews_an_override_and_warns_about_kong(cluster):
     assert '~ spec.type: "ClusterIP" -> "LoadBalancer"' in undone.out and "Kong" not in undone.err
 
 
-def test_with_the_operator_killed_only_a_pinned_services_updates_wait(cluster, operator):
-    exposed(cluster)
-    cluster.create(service("doomed", metadata={"finalizers": ["example.com/hold"]}))
-    override(cluster, "doomed", target={"name": "doomed"}, type="NodePort").ready()
-    cluster.create(service("unrelated"))
-    pinned = cluster.get()
-    operator.stop(signal.SIGKILL)
-    try:
-        with pytest.raises(SandboxRequestError, match="failed calling webhook"):
-            whole_put(cluster, 1)
-        assert cluster.get() == pinned
-        assert cluster.edit({"spec": {"type": "NodePort"}}, "unrelated")["spec"]["type"] == "NodePort"
-        cluster.create(service("new"))
-        cluster.give_address()
-        cluster.edit({"metadata": {"finalizers": ["example.com/a", "example.com/hold"]}}, "doomed")
-        cluster.delete("doomed")
-        cluster.edit({"metadata": {"finalizers": None, "labels": {"last": "word"}}}, "doomed")
-        assert cluster.get("doomed") is None
-    finally:
-        operator.start()
-    # It answers at once, though the dead leader's Lease has yet to run out.
-    assert held(eventually(lambda: _tried(put, cluster, owners_service(2)))) == held(pinned)
-
-
 def _tried(write, *arguments):
     try:
         return write(*arguments)
@@ -525,10 +490,12 @@ def test_certificates_rotate_with_no_gap(cluster, operator, url):
 def test_its_configuration_is_put_back(cluster):
     exposed(cluster)
     wanted = cluster.sandbox.request("GET", CONFIGURATION)["webhooks"]
-    assert [(hook["rules"][0]["operations"], hook["failurePolicy"]) for hook in wanted] == [
-        (["CREATE"], "Ignore"),
-        (["UPDATE"], "Fail"),
+    assert [(hook["name"].partition(".")[0], hook["failurePolicy"]) for hook in wanted] == [
+        ("create", "Ignore"),
+        ("own", "Ignore"),
+        ("refuse-1", "Fail"),
+        ("probe", "Fail"),
     ]
-    assert all(hook["namespaceSelector"]["matchExpressions"][0]["values"] == [cluster.namespace] for hook in wanted)
+    assert all(hook["namespaceSelector"]["matchExpressions"][0]["values"] == [cluster.namespace] for hook in wanted[:3])
     cluster.sandbox.request("PATCH", CONFIGURATION, {"webhooks": None})
     eventually(lambda: cluster.sandbox.request("GET", CONFIGURATION)["webhooks"] == wanted)

@@ -1,190 +1,185 @@
 """When an override patches a Service, what it records, and what its status then says."""
 
+import json
 from dataclasses import replace
 
 import pytest
 
+from moorline.engine.compose.layer import Layer
+from moorline.engine.override.managed_fields import read_records
 from moorline.engine.override.record import Pin, decode, encode
 from moorline.operator.common.ready_pods import PodCheck
-from moorline.operator.common.waits import WaitLimits
-from moorline.operator.override.report import overall_result, owner_warnings, status_entries
-from moorline.operator.override.status import with_entry
-from moorline.operator.override.target_policy import (
-    REJECTED,
-    InEffect,
-    Patch,
-    PatchResult,
-    TargetPolicy,
-    Wait,
-    find_target,
-)
-from moorline.operator.runtime.errors import StaleCache
+from moorline.operator.override import status
+from moorline.operator.override.progress import ProgressBoard
+from moorline.operator.override.target_policy import REJECTED, PatchResult, Target, TargetPolicy
+from moorline.operator.override.target_report import TargetReport, report_on
 from moorline.operator.runtime.metrics import Metrics
+from moorline.resources.service_override import decode_layers, encode_layers, overrides_for
 from tests.support.clock import FakeClock
-from tests.support.stored import KEY, api_error, edited, lookup, override, stored_service
+from tests.support.stored import KEY, NAMESPACE, api_error, edited, lookup, override, stored_service, with_record
 
-TIER = ("metadata", "labels", "tier")
-OWNERS, PINNED = (stored_service(metadata={"labels": {"tier": tier}}) for tier in ("owner", "pinned"))
-RECORD = {TIER: Pin(("pinned",), "owner")}
-HOLDING = {"targets": [{"name": "web", "pinned": ["metadata.labels[tier]"], "record": encode(RECORD)}]}
+NAME, TIER = "ServiceOverride/pin", ("metadata", "labels", "tier")
+OWNERS, BARE = (stored_service(metadata={"labels": {"tier": tier}}) for tier in ("owner", "pinned"))
+PINS = {TIER: Pin(("pinned",), "owner")}
+ACCEPTED = overrides_for(OWNERS, NAMESPACE, lookup(override()))[0].fingerprint
+PINNED, REVERTED = (with_record(each, PINS, accepted=ACCEPTED) for each in (BARE, OWNERS))
+IN_STATUS = {"targets": [{"name": "web", "pinned": ["metadata.labels[tier]"], "record": encode(PINS)}]}
 DELETED = {"deletionTimestamp": "2030-01-02T00:00:00Z"}
+REFUSAL = PatchResult(OWNERS, failure=(REJECTED, api_error(422)))
 
 
 @pytest.fixture
-def clock():
-    return FakeClock()
-
-
-def policy_with(clock, has_webhook=True):
-    return TargetPolicy(clock, Metrics(), allow_external_ips=False, has_webhook=has_webhook)
-
-
-@pytest.fixture
-def policy(clock):
-    return policy_with(clock)
+def policy():
+    return TargetPolicy(FakeClock(), Metrics(), allow_external_ips=False)
 
 
 def target_of(resource, service, *others):
-    return find_target(resource, KEY, lookup(resource, service, *others), None)
+    matches = overrides_for(service, NAMESPACE, lookup(resource, service, *others))
+    own = next(each for each in matches if each.input.name == NAME)
+    return Target(service, matches, own, own.record)
 
 
-def decided(policy, resource, service, *others):
+def planned(policy, resource, service, *others):
     target = target_of(resource, service, *others)
-    return target, policy.decide(target, target.matched.input)
+    return target, *policy.plan(target, target.matched.input)
 
 
-def entry_of(policy, target):
-    return policy.conclude(target, None, None, is_rejected=False).entry
+def changes(write):
+    return [(change.path, change.new) for change in write.plan.changes]
 
 
-def result_of(resource, targets, failures, objects):
-    return overall_result(resource, targets, failures, objects, WaitLimits(FakeClock(), 300))[0]
+def reported(target):
+    return report_on(target, PodCheck(lookup()), {})
 
 
-def changes(patch, service):
-    return [(change.path, change.new) for change in patch.plan(service).changes]
-
-
-@pytest.mark.parametrize(
-    ("resource", "service"),
-    [(override(), None), (override(), edited(OWNERS, **DELETED)), (override(target={"name": "other"}), OWNERS)],
-)
-def test_a_service_that_is_absent_terminating_or_not_selected_is_no_target(resource, service):
-    assert target_of(resource, service) is None
-
-
-def test_an_older_override_goes_first_unless_it_is_another_shards():
-    older = override("older", {"creationTimestamp": "2029-01-01T00:00:00Z"})
-    with pytest.raises(StaleCache):
-        target_of(override(), OWNERS, older)
-    assert target_of(override(), OWNERS, edited(older, labels={"moorline.dev/shard": "blue"})).place == 1
-
-
-def test_the_owners_value_is_recorded_before_the_patch(policy):
-    _, patch = decided(policy, override(), OWNERS)
-    assert [(update.place, decode(update.entry["record"])) for update in patch.updates] == [(0, RECORD)]
-    assert changes(patch, OWNERS) == [("metadata.labels[tier]", "pinned")]
+def test_the_owners_value_goes_on_record_in_the_patch_that_replaces_it(policy):
+    *_, write = planned(policy, override(), OWNERS)
+    assert write.request.body["metadata"]["labels"] == {"tier": "pinned"}
+    assert read_records(write.request.body) == read_records(PINNED)
 
 
 def test_a_pin_that_is_in_effect_takes_no_write(policy):
-    resource = override(status=HOLDING)
-    target, decision = decided(policy, resource, PINNED)
-    assert decision == InEffect([])
-    entry = entry_of(policy, target)
-    assert (entry["pinned"], decode(entry["record"])) == (["metadata.labels[tier]"], RECORD)
-    assert entry["judged"] == target.matched.fingerprint
-    assert result_of(resource, {"web": target}, [], lookup()).reason == "AsDeclared"
+    target, _, write = planned(policy, override(), PINNED)
+    report = reported(target)
+    assert write.request is None and [result.reason for result in report.results] == ["AsDeclared"]
+    assert (report.entry["pinned"], decode(report.entry["record"])) == (["metadata.labels[tier]"], PINS)
+
+
+def test_a_record_that_only_the_status_has_moves_onto_the_service(policy):
+    target, _, write = planned(policy, override(status=IN_STATUS), BARE)
+    assert reported(target).is_only_copy
+    assert changes(write) == [] and read_records(write.request.body) == read_records(PINNED)
+
+
+def test_the_record_on_the_service_outranks_the_copy_in_the_status(policy):
+    newer = with_record(BARE, {TIER: Pin(("pinned",), "newer")})
+    *_, write = planned(policy, override(metadata=DELETED, status=IN_STATUS), newer)
+    assert changes(write) == [("metadata.labels[tier]", "newer")]
 
 
 def test_a_rejected_patch_is_sent_again_only_to_another_version_of_the_service(policy):
-    target, patch = decided(policy, override(), OWNERS)
-    rejection = policy.after_patch(target, patch, PatchResult(OWNERS, failure=(REJECTED, api_error(422))))
-    assert decided(policy, override(), OWNERS)[1] == Wait(rejection)
-    assert isinstance(decided(policy, override(), edited(OWNERS))[1], Patch)
+    target, step, _ = planned(policy, override(), OWNERS)
+    rejection = policy.after_patch(target, step, REFUSAL)
+    assert policy.delay(*planned(policy, override(), OWNERS)) == rejection
+    assert policy.delay(*planned(policy, override(), edited(OWNERS))) is None
     policy.on_service_change(OWNERS, None)
-    assert isinstance(decided(policy, override(), OWNERS)[1], Patch)
+    assert policy.delay(*planned(policy, override(), OWNERS)) is None
 
 
-def test_after_a_rejection_the_last_good_pins_hold_and_the_rejected_value_leaves_the_record(policy):
-    resource = override(status=HOLDING, tier="bad")
-    target, patch = decided(policy, resource, PINNED)
-    last_good = target.matched.last_good
-    target.note_recorded(patch.updates[0], resource)
-    assert target.matched.input.record[TIER].applied == ("bad", "pinned")
-    rejection = policy.after_patch(target, patch, PatchResult(PINNED, failure=(REJECTED, api_error(422))))
-    assert isinstance(policy.decide(target, last_good), InEffect)
-    entry = policy.conclude(target, rejection, None, is_rejected=True).entry
-    assert (entry["rejected"], decode(entry["record"])) == (True, RECORD)
-    assert result_of(resource, {"web": target}, [], lookup()).reason == REJECTED
+def test_after_a_rejection_the_pins_in_effect_hold_with_no_write(policy):
+    target = target_of(override(tier="bad"), PINNED)
+    [fallback] = target.fallbacks
+    assert policy.plan(target, fallback)[1].request is None and target.record.pins == PINS
+
+
+def test_a_service_with_no_pins_yet_falls_back_to_the_last_good_layers(policy):
+    good = {"lastGood": encode_layers([Layer({"metadata": {"labels": {"tier": "good"}}})])}
+    target = target_of(override(tier="bad", status=good), OWNERS)
+    assert changes(policy.plan(target, target.fallbacks[0])[1]) == [("metadata.labels[tier]", "good")]
+
+
+@pytest.mark.parametrize("damage", [{"hash": "other"}, {"layers": "[3]"}, {"layers": "{"}])
+def test_last_good_layers_that_were_edited_count_for_nothing(damage):
+    assert decode_layers(encode_layers([Layer({"spec": {"type": "NodePort"}})]) | damage) == []
 
 
 def test_another_overrides_untried_pins_are_not_sent_along(policy):
     younger = override("younger", {"creationTimestamp": "2031-01-01T00:00:00Z"}, sessionAffinity="ClientIP")
-    _, patch = decided(policy, override(), OWNERS, younger)
-    assert changes(patch, OWNERS) == [("metadata.labels[tier]", "pinned")]
+    assert changes(planned(policy, override(), OWNERS, younger)[2]) == [("metadata.labels[tier]", "pinned")]
 
 
-def test_a_deleted_override_restores_the_owners_value(policy):
-    _, patch = decided(policy, override(metadata=DELETED, status=HOLDING), PINNED)
-    assert changes(patch, PINNED) == [("metadata.labels[tier]", "owner")]
+def test_within_one_second_the_override_that_is_on_record_stays_the_older():
+    matches = overrides_for(PINNED, NAMESPACE, lookup(override("aaa", tier="other"), override()))
+    assert [each.input.name for each in matches] == [NAME, "ServiceOverride/aaa"]
 
 
-def restored(policy):
-    """The reconcile that restores the owner's value, and the override as it is left."""
-    resource = override(metadata=DELETED, status=HOLDING)
-    target, patch = decided(policy, resource, PINNED)
-    for update in patch.updates:
-        target.note_recorded(update, resource)
-    policy.after_patch(target, patch, PatchResult(OWNERS, ("metadata.labels[tier]",)))
-    return target, resource | {"status": with_entry(resource, "web", entry_of(policy, target))}
-
-
-def test_the_record_outlasts_a_restore_by_a_second_for_webhook_replicas_that_lag(policy, clock):
-    target, resource = restored(policy)
-    result = result_of(resource, {"web": target}, [], lookup())
-    assert (result.reason, result.requeue_after) == ("Restoring", 1)
-    clock.advance(0.75)
-    target, _ = decided(policy, resource, OWNERS)
-    assert entry_of(policy, target)["record"] and target.requeue_after == 0.25
-    clock.advance(0.25)
-    assert entry_of(policy, decided(policy, resource, OWNERS)[0]) is None
-
-
-def test_with_no_webhook_the_record_goes_with_the_restore(clock):
-    assert restored(policy_with(clock, has_webhook=False))[1]["status"] == {}
+def test_a_deleted_override_restores_the_owners_value_and_leaves_only_a_missing_overrides_record(policy):
+    service = with_record(PINNED, {("metadata", "labels", "other"): Pin((None,), "a")}, "missing")
+    *_, write = planned(policy, override(metadata=DELETED), service)
+    assert changes(write) == [("metadata.labels[tier]", "owner")]
+    assert list(read_records(write.request.body)) == ["ServiceOverride/missing"]
 
 
 def test_repairs_wait_once_the_owner_keeps_reverting(policy):
-    resource = override(status=HOLDING)
-    decided(policy, resource, PINNED)
+    planned(policy, override(), PINNED)
     for _ in range(4):
-        policy.on_service_change(PINNED, OWNERS)
-        policy.after_patch(*decided(policy, resource, OWNERS), PatchResult(PINNED, ("metadata.labels[tier]",)))
-        policy.on_service_change(OWNERS, PINNED)
-    wait = decided(policy, resource, OWNERS)[1]
-    assert (wait.result.reason, wait.result.requeue_after) == ("FieldFight", 1)
-
-
-def test_an_override_with_no_target_waits_unless_it_is_invalid():
-    assert result_of(override(), {}, [], lookup()).reason == "TargetNotFound"
-    assert result_of(override(type="Nonsense"), {}, [], lookup()).reason == "Invalid"
-
-
-def test_entries_stay_for_services_that_need_restoring_or_may_come_back():
-    entries = [{"name": "gone"}, {"name": "done"}, *HOLDING["targets"]]
-    objects = lookup(PINNED, stored_service("done"))
-
-    def names(**changes):
-        resource = override(status={"targets": entries}, **changes)
-        return [entry["name"] for entry in status_entries(resource, {}, objects, PodCheck(objects))]
-
-    by_label = {"matchLabels": {"app": "a"}}
-    assert names(target=by_label) == ["gone", "web"]
-    assert names(target=by_label, metadata=DELETED) == names(target={"name": "web"}) == ["web"]
+        policy.on_service_change(PINNED, REVERTED)
+        target, step, write = planned(policy, override(), REVERTED)
+        policy.after_patch(target, step, PatchResult(PINNED, write.records, ("metadata.labels[tier]",)))
+        policy.on_service_change(REVERTED, PINNED)
+    wait = policy.delay(*planned(policy, override(), REVERTED))
+    assert (wait.reason, wait.requeue_after) == ("FieldFight", 1)
 
 
 @pytest.mark.parametrize(("resends", "expected"), [(2, []), (3, ["OwnerResends"])])
 def test_the_third_resend_is_a_warning(resends, expected):
-    target = target_of(override(), PINNED)
-    target.outcome.record = {TIER: replace(RECORD[TIER], resends=resends, resent_by="owner")}
-    assert list(owner_warnings({"web": target})) == expected
+    service = with_record(BARE, {TIER: replace(PINS[TIER], resends=resends, resent_by="owner")})
+    assert list(reported(target_of(override(), service)).warnings) == expected
+
+
+def board_with(resource, entries, **extras):
+    board = ProgressBoard(lambda key, at_once: None)
+    for entry in entries:
+        board.report(resource, entry["name"], TargetReport(entry, (), **extras))
+    return board
+
+
+def listed(resource, board):
+    return status.listed_entries(resource, board.of(resource), {"NodePort"})
+
+
+def test_the_status_lists_a_bounded_part_of_the_targets_and_says_what_an_outage_does_to_each():
+    resource, types = override(), ["ClusterIP", "NodePort"]
+    entries = listed(resource, board_with(resource, ({"name": f"s{n:03}", "type": types[n % 2]} for n in range(500))))
+    assert len(entries) == 100 and [entry["duringOutage"] for entry in entries[:2]] == ["Allow", "Refuse"]
+    large = ({"name": f"s{n}", "record": [{"owner": "x" * 100_000}]} for n in range(20))
+    assert len(json.dumps(listed(resource, board_with(resource, large)))) < 300_000
+
+
+def test_a_record_that_its_service_lacks_never_leaves_the_status():
+    resource = override()
+    board = board_with(resource, ({"name": f"s{n}"} for n in range(150)), is_only_copy=True)
+    assert len(listed(resource, board)) == 150
+
+
+def test_entries_stay_for_services_that_may_come_back_and_only_under_valid_names():
+    def names(**changes):
+        resource = override(status={"targets": [{"name": "gone"}, {"name": "db-🚀"}, {}]}, **changes)
+        board = board_with(resource, [{"name": "web"}])
+        board.close(KEY, is_deleted=True)
+        return [entry["name"] for entry in listed(resource, board)]
+
+    by_label = {"matchLabels": {"app": "a"}}
+    assert (names(target=by_label), names(), names(target=by_label, metadata=DELETED)) == (["gone", "web"], ["web"], [])
+
+
+def test_the_status_is_summed_up_once_every_pending_service_is_done_and_then_only_for_news():
+    calls, resource, report = [], override(), TargetReport({"name": "a"}, ())
+    board = ProgressBoard(lambda key, at_once: calls.append(at_once))
+    board.expect(resource, ["a", "b"])
+    board.report(resource, "a", report)
+    assert calls == []
+    board.close((NAMESPACE, "b"), is_deleted=True)
+    board.report(resource, "a", report)
+    board.report(resource, "a", replace(report, accepted="new"))
+    assert calls == [True, False]

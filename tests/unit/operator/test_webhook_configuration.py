@@ -1,8 +1,63 @@
-from moorline.operator.override.webhook.configuration import webhooks
+"""The webhook configuration stays within bounds whatever tenants store, and keeps what others add."""
+
+import json
+
+import pytest
+
+from moorline.engine.override.outage import ALL_TYPES
+from moorline.operator.override.webhook.configuration import webhooks, with_others_additions
+from moorline.operator.override.webhook.interception import Interception, refused_types, scopes_of, selector_of
+
+BALANCER = frozenset({"LoadBalancer"})
 
 
-def test_many_targets_are_spread_over_expressions_that_the_server_accepts():
-    targets = [(f"{n:063}", "s" * 63) for n in range(1200)]
-    expressions = [hook["matchConditions"][0]["expression"] for hook in webhooks(targets, [], {}, "Fail")]
-    assert sum(expression.count("s" * 63) for expression in expressions) == 1200
-    assert max(map(len, expressions)) < 100_000
+def named(namespace, count, types=BALANCER):
+    return {(namespace, str(n)): Interception((f"s{n:062}", ()), types) for n in range(count)}
+
+
+def hooks_for(interceptions):
+    return webhooks(scopes_of(interceptions), {key[0] for key in interceptions}, "home", {}, only_probe=False)
+
+
+def conditions(hooks):
+    return [each["expression"] for hook in hooks for each in hook.get("matchConditions", ())]
+
+
+def test_many_overrides_are_spread_over_expressions_that_the_server_accepts():
+    found = conditions(hooks_for({k: v for n in range(40) for k, v in named(f"{n:063}", 50, ALL_TYPES).items()}))
+    assert sum(text.count("/s0") for text in found) == 2000
+    assert max(map(len, found)) < 100_000
+
+
+def test_tenants_with_too_many_overrides_affect_only_their_own_namespaces():
+    crowd = {key: each for n in range(60) for key, each in named(f"crowd-{n}", 400 + 10 * n).items()}
+    everyone = crowd | named("quiet", 3)
+    scopes = scopes_of(everyone)
+    assert len(scopes["quiet"]) == 3 and refused_types(scopes, "quiet", ("other", ())) == set()
+    assert refused_types(scopes, "crowd-59", ("other", ())) == BALANCER
+    assert len(json.dumps(hooks_for(everyone))) < 800_000
+
+
+@pytest.mark.parametrize(
+    "target",
+    [{"name": "db-🚀"}, {"name": 'a"] || true'}, {"matchLabels": {"a": "🚀"}}, {"matchLabels": {"": "shop"}}, {}],
+)
+def test_a_target_that_no_service_can_match_never_reaches_an_expression(target):
+    assert selector_of({"spec": {"target": target}}) is None
+
+
+def test_what_others_add_stays_when_our_part_changes():
+    term, condition = {"key": "control-plane", "operator": "DoesNotExist"}, {"name": "theirs", "expression": "true"}
+    stored = json.loads(json.dumps([*hooks_for(named("a", 1)), {"name": "other.example.com"}]))
+    for hook in stored[:-1]:
+        hook["namespaceSelector"]["matchExpressions"].insert(0, term)
+        hook["objectSelector"]["matchExpressions"] = [term]
+        hook.setdefault("matchConditions", []).append(condition)
+    assert with_others_additions(hooks_for(named("a", 1)), stored) == stored
+
+    *ours, theirs = with_others_additions(hooks_for(named("a", 1) | named("b", 1)), stored)
+    assert theirs == stored[-1]
+    for hook in ours:
+        own_term, added = hook["namespaceSelector"]["matchExpressions"]
+        assert "b" in own_term["values"] and [added] == hook["objectSelector"]["matchExpressions"] == [term]
+        assert condition in hook["matchConditions"]

@@ -16,11 +16,13 @@ from moorline.operator.runtime.options import HTTP_PORT, WEBHOOK_PORT, ManagerOp
 _CERTIFICATE_LIFETIME = options.Duration(WebhookOptions("").certificate_lifetime)
 _LEASE_DURATION = options.Duration(ManagerOptions().lease_seconds)
 _RESYNC = options.Duration(ManagerOptions().resync)
+_SHUTDOWN_DELAY = options.Duration(WebhookOptions("").shutdown_delay)
 _WAIT_TIMEOUT = options.Duration(ManagerOptions().wait_timeout)
 _WATCH_TIMEOUT = options.Duration(ManagerOptions().watch_seconds)
 
 
 class FailurePolicy(StrEnum):
+    Auto = "Auto"
     Fail = "Fail"
     Ignore = "Ignore"
 
@@ -60,11 +62,18 @@ def operator(
     ] = None,
     webhook_failure_policy: Annotated[
         FailurePolicy,
-        typer.Option(help="While the webhook is down, Fail refuses updates of pinned Services; Ignore allows them."),
-    ] = FailurePolicy.Fail,
+        typer.Option(
+            help="While the webhook is down, Auto refuses updates and deletion of a Service whose address or access "
+            "depends on a pin. Fail does so for every pinned Service, and Ignore for none."
+        ),
+    ] = FailurePolicy.Auto,
     webhook_certificate_lifetime: Annotated[
         float, _duration("How long the webhook's certificate is valid. It is renewed after a third of this.", least=4)
     ] = _CERTIFICATE_LIFETIME,
+    shutdown_delay: Annotated[
+        float,
+        _duration("How long the webhook goes on answering after SIGTERM, until it is no endpoint any more.", least=0),
+    ] = _SHUTDOWN_DELAY,
     bind_address: Annotated[
         str | None, typer.Option(metavar="IP", help="Where to listen. By default loopback, or in a pod every address.")
     ] = None,
@@ -121,6 +130,7 @@ def operator(
             webhook_failure_policy.value,
             webhook_certificate_lifetime,
             webhook_port,
+            shutdown_delay,
         )
     settings = ManagerOptions(
         namespace=namespace,

@@ -19,7 +19,7 @@ from moorline.engine.override.model import (
 )
 from moorline.engine.override.normalize import ADDRESS_PATHS, Normalizer
 from moorline.engine.override.original import OriginalService, unpin
-from moorline.engine.override.record import Pin, Pins, is_allocation, is_whole_port, merged, satisfies
+from moorline.engine.override.record import Pin, Pins, is_allocation, merged, satisfies
 from moorline.engine.override.resolve import CONTROLLING_FIELDS, Resolution
 from moorline.engine.service import ports
 from moorline.engine.service.fields import CONDITIONAL, TYPE, default_of, unmet_requirement
@@ -112,8 +112,6 @@ def _unpin_dropped(leaving: Pins, given: Service, service: Service, outcome: Ove
         if must_await_cleanup(path, given, service) and get_nested(given, *path) not in (None, pin.original):
             set_nested(service, path, get_nested(given, *path))
             outcome.record[path] = pin
-        elif not (path in outcome.record or is_whole_port(path) or is_allocation(path)):
-            outcome.restored[path] = replace(pin, applied=(pin.original,))
 
 
 def _owner_values(original: OriginalService, record: Pins, applied: dict[Path, Any]) -> dict[Path, Any]:

@@ -26,6 +26,7 @@ class OverrideInput:
     pinned: Collection[Path] = ()  # the paths of the record that the server has taken as pins
     pending_layers: Sequence[Layer] = ()  # beside the last good pins: what these want is not given back meanwhile
     skipped_paths: tuple[Path, ...] = ()  # where it gives way, so that the Service stays valid
+    fingerprint: str = ""  # of `layers`
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +36,8 @@ class OverrideOptions:
     in_admission: bool = False
     unavailable: frozenset[Allocation] = frozenset()
     previous_spec: ServiceSpec | None = None  # a spec whose allocations to claim again
+    # A create that has its pins already: it comes from a backup, or passes the webhook for a second time.
+    is_pinned_create: bool = False
 
 
 @dataclass(slots=True)
@@ -43,7 +46,6 @@ class OverrideOutcome:
 
     record: Pins = field(default_factory=dict)
     pinned: list[Path] = field(default_factory=list)
-    restored: Pins = field(default_factory=dict)  # the owner's values that this write puts back, as ours
     notes: list[tuple[str, str]] = field(default_factory=list)  # reason, message
     invalid: InvalidInput | None = None
     desired: Desired | None = None

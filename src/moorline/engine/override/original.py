@@ -32,12 +32,13 @@ def unpin(given: Service, stored: Service | None, record: Pins, options: Overrid
     result = OriginalService(view, before)
     if before:
         view.follow(before, record)
+    pinned = ServiceView(given, record) if options.is_pinned_create else before
     # Whole ports first, since their fields need a place.
     for path, pin in sorted(record.items(), key=lambda item: len(item[0])):
         if not view.has_place_for(path):
             continue
         value = view.get(path)
-        if _is_left_to_server(path, value, is_update=bool(before)) or _is_ours(path, value, pin, before):
+        if _is_left_to_server(path, value, is_update=bool(before)) or _is_ours(path, value, pin, pinned):
             result.recorded[path] = pin.original
             _put_back(view, path, pin.original, options)
         elif before is None or value != before.get(path):

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, TypedDict
 
 from moorline.engine.service.fields import CLUSTER_IPS, EXTERNAL_IPS, FAMILIES, PORT_FIELDS, RANGES, field_at
@@ -10,6 +10,8 @@ from moorline.meta import validation
 from moorline.meta.paths import ANNOTATIONS, LABELS, PORTS, Path, format_path, parse_path
 
 _APPLIED_KEPT = 4
+# Fewer resends are not recorded: a person may try an edit twice.
+FIRST_RESEND_COUNT = 3
 
 
 class PinEntry(TypedDict, total=False):
@@ -27,7 +29,7 @@ class PinEntry(TypedDict, total=False):
 class Pin:
     """One pinned path: the values that we `applied`, and the owner's `original` one. None means absent.
 
-    `applied` has several values while one pin is giving way to the next.
+    `applied` has several values only where records were merged, or in one that a first release stored.
     """
 
     applied: tuple[Any, ...]
@@ -38,6 +40,19 @@ class Pin:
 
 
 Pins = dict[Path, Pin]
+
+
+@dataclass(frozen=True, slots=True)
+class OverrideRecord:
+    """What one override has done to one Service."""
+
+    pins: Pins = field(default_factory=dict)
+    pinned: frozenset[Path] = frozenset()  # The other paths of `pins` only wait for the owner's value to come back.
+    accepted: str = ""  # the fingerprint of the layers that the server has accepted on this Service
+
+
+# By override, as in `ServiceOverride/NAME`. The order is that of precedence.
+Records = dict[str, OverrideRecord]
 
 
 def is_whole_port(path: Path) -> bool:
@@ -71,14 +86,18 @@ def merged(earlier: Pins, later: Pins) -> Pins:
     return both
 
 
-def record_owner_write(record: Pins, applied: Pins, owner_values: Mapping[Path, Any]) -> Pins:
-    """The record after an owner's write. A value that could never be put back leaves the earlier one standing."""
-    both = merged({path: pin for path, pin in applied.items() if _fits(path, pin.original)}, record)
+def record_owner_write(known: Pins, applied: Pins, owner_values: Mapping[Path, Any]) -> Pins:
+    """The pins after an owner's write. A value that could never be put back leaves the earlier one standing."""
+    pins = known | {
+        path: replace(pin, original=known[path].original) if path in known else pin
+        for path, pin in applied.items()
+        if path in known or _fits(path, pin.original)
+    }
     return {
         path: replace(pin, original=owner_values[path])
         if path in owner_values and _fits(path, owner_values[path])
         else pin
-        for path, pin in both.items()
+        for path, pin in pins.items()
     }
 
 
@@ -113,11 +132,16 @@ def decode(entries: Iterable[PinEntry] | None) -> Pins:
             )
         except (KeyError, TypeError, ValueError, RecursionError):
             continue
-        if applied and all(_fits(path, value) for value in (original, *applied)):
-            pins[path] = Pin(
-                applied, original, bool(entry.get("implied")), entry.get("resends", 0), entry.get("resentBy", "")
-            )
+        pin = Pin(applied, original, bool(entry.get("implied")), entry.get("resends", 0), entry.get("resentBy", ""))
+        if is_sound(path, pin):
+            pins[path] = pin
     return pins
+
+
+def is_sound(path: Path, pin: Pin) -> bool:
+    """Others can write to the places where a record is stored, so what is read there is checked."""
+    has_count = isinstance(pin.resends, int) and 0 <= pin.resends < 2**31 and isinstance(pin.resent_by, str)
+    return has_count and bool(pin.applied) and all(_fits(path, value) for value in (pin.original, *pin.applied))
 
 
 def _fits(path: Path, value: Any) -> bool:

@@ -79,19 +79,20 @@ _MANAGED = _SERVICE | {
 _PINNED = _SERVICE | {
     "pinned": strings("The paths that this override holds."),
     "record": _list_of(
-        "What restoring the owner's values takes.",
+        "A copy of what restoring the owner's values takes. The Service holds the original.",
         "One path.",
         {
             "path": _text("The path."),
             "held": typed("array", "Values that are ours and not the owner's, newest first.", items=_text("As JSON.")),
             "owner": _text("The owner's value, as JSON."),
             "implied": typed("boolean", "It is not pinned, but a pinned type or policy forbids it."),
-            "resends": _integer("How many writes carried another value."),
+            "resends": _integer("At least this many writes carried another value."),
             "resentBy": _text("The field manager of the last of them."),
         },
     ),
     "judged": _text("A hash of the template and profiles that were last tried on the Service."),
     "rejected": typed("boolean", "The server refused the pins, so the webhook holds only those already in effect."),
+    "duringOutage": _text("Refuse if its updates and deletion fail while the webhook is down, or else Allow."),
 }
 
 _SUMMARY = object_schema(
@@ -112,10 +113,21 @@ _WAITS = _list_of(
 )
 
 
-def _status(name: str, entries: Json) -> Json:
+_OF_OVERRIDE = {
+    "targets": _list_of("The first 100 Services that it pins fields on.", "One Service.", _PINNED),
+    "targetCount": _integer("How many Services it pins fields on."),
+    "refuseDuringOutage": strings("Targets of these types cannot be updated or deleted while the webhook is down."),
+    "lastGood": object_schema(
+        "What a new Service gets while the template or a profile is invalid or refused.",
+        {"hash": _text("A hash of the layers."), "layers": _text("The profiles and the template, as JSON.")},
+    ),
+}
+
+
+def _status(own: Json) -> Json:
     # Until the first reconcile, this default tells kstatus that the resource has not been looked at.
     observed = typed("integer", "The generation that this status describes.", format="int64")
-    properties = {"observedGeneration": observed, "conditions": _CONDITIONS, name: entries, "summary": _SUMMARY}
+    properties = {"observedGeneration": observed, "conditions": _CONDITIONS, **own, "summary": _SUMMARY}
     properties["waits"] = _WAITS
     return object_schema("What the operator last saw.", properties, default={"observedGeneration": -1})
 
@@ -175,9 +187,8 @@ _NEVER_PRUNED = {
 
 def crds() -> list[Json]:
     managed = _list_of("The Services that it manages.", "One Service.", _MANAGED)
-    pinned = _list_of("The Services that it pins fields on.", "One Service.", _PINNED)
     return [
-        _crd(MANAGED_SERVICE, "msvc", "A Service that Moorline manages as declared.", _status("services", managed)),
+        _crd(MANAGED_SERVICE, "msvc", "A Service that Moorline manages as declared.", _status({"services": managed})),
         _crd(SERVICE_PROFILE, "svcprofile", "A layer that many Services share.", None),
-        _crd(SERVICE_OVERRIDE, "svco", "Pins fields on Services that something else owns.", _status("targets", pinned)),
+        _crd(SERVICE_OVERRIDE, "svco", "Pins fields on Services that something else owns.", _status(_OF_OVERRIDE)),
     ]

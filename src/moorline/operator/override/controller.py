@@ -1,70 +1,190 @@
-"""The ServiceOverride controller."""
+"""The ServiceOverride controller. It prepares for the reconciles of the Services, and reports on them."""
 
+from collections.abc import Collection, Sequence
+from typing import cast
+
+from moorline.engine.compose.layer import Layer
+from moorline.engine.override.outage import critical_types, paths_of
 from moorline.engine.service.types import SERVICE
 from moorline.manifest.documents import Document
-from moorline.meta.errors import MoorlineError
+from moorline.meta.errors import InvalidInput
 from moorline.meta.kinds import SERVICE_OVERRIDE
-from moorline.meta.paths import Json
-from moorline.meta.store import key_of
+from moorline.meta.objects import condition
+from moorline.meta.paths import Json, get_nested
+from moorline.meta.store import Key, key_of
+from moorline.meta.validation import dns_label
 from moorline.operator.common.context import Context
-from moorline.operator.common.ready_pods import PodCheck
-from moorline.operator.common.service_status import summary_of
-from moorline.operator.override.missing_class import NO_CLASS, MissingClassCheck
-from moorline.operator.override.report import overall_result, owner_warnings, status_entries
-from moorline.operator.override.status import set_finalizer
+from moorline.operator.override import status
+from moorline.operator.override.finalizer import set_finalizer
+from moorline.operator.override.missing_class import NO_CLASS
+from moorline.operator.override.progress import Progress, ProgressBoard
+from moorline.operator.override.server_checks import refusal_without_target
 from moorline.operator.override.target import TargetReconciler
-from moorline.operator.override.target_policy import Target
 from moorline.operator.override.webhook.registration import WebhookRegistrar
-from moorline.operator.runtime.cache import CacheReader
+from moorline.operator.runtime.cache import CacheReader, ReconcileRequest
 from moorline.operator.runtime.conditions import ReconcileResult
-from moorline.operator.runtime.errors import StaleCache, is_stale_read, result_for
-from moorline.resources.service_override import target_names
+from moorline.operator.runtime.errors import result_for
+from moorline.operator.runtime.options import is_in_shard
+from moorline.operator.runtime.workqueue import WorkQueue
+from moorline.resources.service_override import fingerprint_of, layers_or_error, target_names
 from moorline.resources.status import ServiceOverrideStatus
+
+_PROGRESSING = "Progressing"
+_PROGRESS_SECONDS, _LONGEST_SILENCE = 2.0, 120.0
+# Summing up takes longer with more targets, so it waits longer, and takes the same share of the time.
+_SECONDS_PER_TARGET = 0.001
+# More than this many Services wait behind other work, so that a large override delays no one else's repair.
+_MOST_URGENT = 50
+# A create that the webhook has pinned may still be on its way to being stored.
+_CREATE_SECONDS = 1.0
 
 
 class ServiceOverrideReconciler:
     kind = SERVICE_OVERRIDE
 
-    def __init__(self, context: Context, registrar: WebhookRegistrar | None, why_no_webhook: str) -> None:
-        self._context, self._registrar, self._why_no_webhook = context, registrar, why_no_webhook
-        self._targets = TargetReconciler(context, registrar)
-        self._classes = MissingClassCheck()
-        context.caches.listen(SERVICE, self._classes.on_service_change)
+    def __init__(
+        self,
+        context: Context,
+        queue: WorkQueue[ReconcileRequest],
+        registrar: WebhookRegistrar | None,
+        why_no_webhook: str,
+    ) -> None:
+        self._context, self._queue, self._registrar, self._why_no_webhook = context, queue, registrar, why_no_webhook
+        self._due: set[Key] = set()
+        self.board = ProgressBoard(self._sum_up_soon)
+        self.targets = TargetReconciler(context, self.board, lambda key: queue.add(ReconcileRequest(SERVICE, *key)))
+        context.caches.listen(self.kind, self._on_override_change)
+
+    def _on_override_change(self, old: Json | None, new: Json | None) -> None:
+        if old and not (new and is_in_shard(new, self._context.options.shard)):
+            self.board.forget(key_of(old))
+
+    def _sum_up_soon(self, override: Key, at_once: bool) -> None:
+        def enqueue() -> None:
+            self._due.discard(override)
+            self._queue.add(ReconcileRequest(self.kind, *override))
+
+        if at_once:
+            self._queue.add(ReconcileRequest(self.kind, *override))
+        elif override not in self._due:
+            self._due.add(override)
+            self._context.clock.call_later(self.board.size(override) * _SECONDS_PER_TARGET, enqueue)
 
     async def reconcile(self, resource: Json, reader: CacheReader) -> ReconcileResult | None:
         is_terminating = bool(resource["metadata"].get("deletionTimestamp"))
+        reader.wait_for(SERVICE)
         if not is_terminating:
             resource = await set_finalizer(self._context.client, resource, reader, present=True)
-        namespace, generation = resource["metadata"]["namespace"], resource["metadata"]["generation"]
-        targets: dict[str, Target] = {}
-        failures: list[ReconcileResult] = []
-        for name in target_names(Document(resource), reader):
-            try:
-                if target := await self._targets.reconcile(resource, (namespace, name), reader):
-                    targets[name] = target
-            except MoorlineError as error:
-                if is_stale_read(error):
-                    raise
-                failures.append(result_for(error))
+        layers, error = layers_or_error(Document(resource), reader)
+        progress, version = self.board.of(resource), (resource["metadata"]["generation"], fingerprint_of(layers))
+        if progress.started != version:
+            if not (is_terminating or self._is_intercepted(resource, layers)):
+                return None  # The registrar queues it again.
+            names = target_names(Document(resource), self._context.caches.reader())
+            self._reconcile_targets(resource, {*names, *progress.reports})
+            progress.started, progress.started_at = version, self._context.clock.monotonic()
+        self._reconcile_targets(resource, self.board.import_status(resource))
+        if progress.pending:
+            return await self._report_progress(resource, progress, reader)
+        if is_terminating and not any(report.entry.get("record") for report in progress.reports.values()):
+            return await self._let_go(resource, progress, reader)
+        return await self._report(resource, layers, error, progress, reader)
 
-        # Reconciling the targets wrote to its status, and a webhook replica may have too.
-        current = reader.stored(self.kind, *key_of(resource))
-        if current is None or current["metadata"]["generation"] != generation:
-            raise StaleCache("the override has changed")
-        pods = PodCheck(reader)
-        entries = status_entries(current, targets, reader, pods)
-        if is_terminating and not any(entry.get("record") for entry in entries):
-            await set_finalizer(self._context.client, current, reader, present=False)
-            return None
+    def _is_intercepted(self, resource: Json, layers: Sequence[Layer] | None) -> bool:
+        """No pin is written before the webhook would hold it, unless the webhook cannot be had."""
+        if self._registrar is None:
+            return True
+        at_stake = critical_types(paths_of(layers or ())) | self._registrar.critical_types(resource)
+        return self._registrar.declare(resource, at_stake)
 
-        result, waits = overall_result(current, targets, failures, reader, self._context.waits)
-        summary = summary_of([entry for entry in entries if entry["name"] in targets])
-        warnings = pods.warnings | owner_warnings(targets) | self._classes.warnings(targets)
-        if self._registrar:
-            await self._registrar.sync()  # The webhook must cover a new target before the override is Ready.
-        if why := (self._registrar.problem if self._registrar else self._why_no_webhook):
-            warnings["Unguarded"] = f"{why}, so the owner's writes can revert a pin until it is repaired"
-        fields = ServiceOverrideStatus(targets=entries, summary=summary, waits=waits)
-        stored = await self._context.status_writer.report(self.kind, current, reader, result, fields, warnings)
-        self._context.status_writer.announce(current, stored, NO_CLASS, warning=True)
+    def _reconcile_targets(self, resource: Json, names: Collection[str]) -> None:
+        valid = sorted(name for name in names if not dns_label(name))
+        self.board.expect(resource, valid)
+        for name in valid:
+            self._queue.add(ReconcileRequest(SERVICE, key_of(resource)[0], name), urgent=len(valid) <= _MOST_URGENT)
+
+    async def _report_progress(self, resource: Json, progress: Progress, reader: CacheReader) -> ReconcileResult:
+        """Only where it takes a while, and where there is news: a restart writes nothing."""
+        stored, ready = resource.get("status") or {}, condition(resource, "Ready")
+        message = f"{len(progress.pending)} of its Services have yet to be reconciled"
+        result = ReconcileResult("reconciling", _PROGRESSING, message, _PROGRESS_SECONDS)
+        now, hash_then = self._context.clock.monotonic(), get_nested(stored, "lastGood", "hash")
+        is_outdated = (
+            stored.get("observedGeneration") != resource["metadata"]["generation"]
+            or (ready.get("status") == "True" and hash_then not in (None, progress.started and progress.started[1]))
+            or now - progress.started_at > _LONGEST_SILENCE
+        )
+        is_due = now - max(progress.started_at, progress.reported_at) >= _PROGRESS_SECONDS
+        if is_due and (is_outdated or ready.get("reason") == _PROGRESSING):
+            progress.reported_at = now
+            kept = {key: value for key, value in stored.items() if key not in ("observedGeneration", "conditions")}
+            await self._context.status_writer.report(
+                self.kind, resource, reader, result, cast(ServiceOverrideStatus, kept), {}
+            )
         return result
+
+    async def _let_go(self, resource: Json, progress: Progress, reader: CacheReader) -> ReconcileResult | None:
+        left = progress.started_at + _CREATE_SECONDS - self._context.clock.monotonic()
+        if self._registrar and left > 0:
+            return ReconcileResult("reconciling", "Restoring", "", left)
+        await set_finalizer(self._context.client, resource, reader, present=False)
+        return None
+
+    async def _report(
+        self,
+        resource: Json,
+        layers: Sequence[Layer] | None,
+        error: InvalidInput | None,
+        progress: Progress,
+        reader: CacheReader,
+    ) -> ReconcileResult | None:
+        otherwise = result_for(error) if error else status.without_target(resource, None)
+        is_good = False
+        if layers and not progress.reports:
+            otherwise = await self._judge_without_target(resource, layers, progress)
+            is_good = otherwise.state != "stalled"
+        reports = status.in_order(progress)
+        is_good |= status.is_accepted(reports, fingerprint_of(layers))
+        good = status.last_good(resource, layers if is_good else None)
+        refused: frozenset[str] = frozenset()
+        warnings, why_unguarded = status.warnings_of(reports), self._why_no_webhook
+        results = [result for report in reports for result in report.results]
+        if self._registrar:
+            if not self._registrar.declare(resource, status.types_at_stake(good, reports)):
+                return None
+            refused, problem = self._registrar.refused_types(resource), self._registrar.problem_for(resource)
+            why_unguarded = problem.message if problem else ""
+            if problem and problem.is_unreachable:
+                results.insert(0, ReconcileResult("stalled", "WebhookUnreachable", problem.message))
+        if why_unguarded:
+            warnings["Unguarded"] = f"{why_unguarded}, so the owner's writes can revert a pin until it is repaired"
+        limited = self._context.waits.limit(resource, results)
+        fields = ServiceOverrideStatus(
+            targets=status.listed_entries(resource, progress, refused),
+            targetCount=len(reports),
+            refuseDuringOutage=sorted(refused),
+            lastGood=good,
+            summary=status.summary(reports),
+            waits=limited.waits[: status.MOST_LISTED],
+        )
+        result = limited.worst(otherwise)
+        stored = await self._context.status_writer.report(self.kind, resource, reader, result, fields, warnings)
+        self._context.status_writer.announce(resource, stored, NO_CLASS, warning=True)
+        return result
+
+    async def _judge_without_target(
+        self, resource: Json, layers: Sequence[Layer], progress: Progress
+    ) -> ReconcileResult:
+        """The server is asked once for each edit."""
+        fingerprint = fingerprint_of(layers)
+        if get_nested(resource, "status", "lastGood", "hash") == fingerprint:
+            return status.without_target(resource, None)
+        if progress.refusal is None or progress.refusal[0] != fingerprint:
+            try:
+                progress.refusal = (
+                    fingerprint,
+                    await refusal_without_target(self._context.client, Document(resource), layers),
+                )
+            except InvalidInput as error:
+                return result_for(error)
+        return status.without_target(resource, progress.refusal[1])

@@ -1,7 +1,5 @@
 """The warning for an override that makes a LoadBalancer with no class, where the cluster expects one. No I/O."""
 
-from collections.abc import Mapping
-
 from moorline.engine.loadbalancer.detection import is_certain
 from moorline.engine.loadbalancer.problems import class_set_only_on_create
 from moorline.engine.loadbalancer.providers.table import PROVIDERS
@@ -32,13 +30,12 @@ class MissingClassCheck:
             elif old:
                 served.pop(key_of(old), None)
 
-    def warnings(self, targets: Mapping[str, Target]) -> dict[str, str]:
+    def warnings(self, target: Target) -> dict[str, str]:
         """The warning condition, by type."""
+        if TYPE not in target.outcome.pinned or (pin := target.outcome.record.get(TYPE)) is None:
+            return {}
         examples = [next(iter(served.values())) for served in self._served.values() if served]
-        for name, target in targets.items():
-            if TYPE not in target.outcome.pinned or (pin := target.outcome.record.get(TYPE)) is None:
-                continue
-            owners = target.service | {"spec": {"type": pin.original or "ClusterIP"}}
-            if missing := class_set_only_on_create(owners, target.service, *examples):
-                return {NO_CLASS: f"service/{name} {missing.message}. {_HOW.format(missing.name)}"}
+        owners = target.service | {"spec": {"type": pin.original or "ClusterIP"}}
+        if missing := class_set_only_on_create(owners, target.service, *examples):
+            return {NO_CLASS: f"service/{key_of(target.service)[1]} {missing.message}. {_HOW.format(missing.name)}"}
         return {}

@@ -1,234 +1,165 @@
-"""Whether one Service is patched for an override, and what goes in the override record before and after. No I/O.
+"""Whether one Service is patched for an override, and with what. No I/O.
 
-A reconcile tries only its own override's new pins, beside those of the others that the server has accepted. So a
-rejection is that override's own, and holds up no other.
+Each step tries only one override's new pins, beside those of the others that the server has accepted. So a rejection
+is that override's own, and holds up no other.
 """
 
 from dataclasses import dataclass, field, replace
 
 from moorline.engine.override.apply import pin
+from moorline.engine.override.managed_fields import (
+    FIELD_MANAGER,
+    entries_of,
+    has_own_claims,
+    read_records,
+    record_request,
+)
 from moorline.engine.override.model import OverrideInput, OverrideOptions, OverrideOutcome, OverrideResult
-from moorline.engine.override.record import Pins, encode, merged
-from moorline.engine.plan.model import Plan
-from moorline.engine.service.types import SERVICE, Allocation, Service
+from moorline.engine.override.record import OverrideRecord, Records
+from moorline.engine.plan.model import Plan, Request
+from moorline.engine.service.types import Allocation, Service
 from moorline.kube.clock import Clock
 from moorline.meta.errors import MoorlineError
-from moorline.meta.paths import Json, KubeObject, format_path
 from moorline.meta.store import Key, key_of
 from moorline.operator.common.fight_backoff import FightBackoff
 from moorline.operator.common.rejection_backoff import RejectionBackoff
-from moorline.operator.common.service_status import previous_spec_of, service_entry
-from moorline.operator.override.status import FIELD_MANAGER
+from moorline.operator.common.service_status import previous_spec_of
 from moorline.operator.runtime.conditions import ReconcileResult
-from moorline.operator.runtime.errors import StaleCache
 from moorline.operator.runtime.metrics import Metrics
-from moorline.operator.runtime.options import is_in_shard
-from moorline.resources.lookup import Lookup
-from moorline.resources.service_override import MatchedOverride, overrides_for, plan_of, target_entry
-from moorline.resources.status import ServiceEntry, TargetEntry
+from moorline.resources.service_override import MatchedOverride, plan_of
 
 REJECTED = "Rejected"
-# A webhook replica may go on applying a dropped pin for a moment, and records a new one just before it is
-# stored. So the record keeps for this long what it seems not to need.
-_SETTLING_SECONDS = 1.0
 _FIGHT_HINT = "run the operator with its webhook, or drop the pin and use a ManagedService"
 
 
 @dataclass(slots=True)
 class Target:
-    """One Service, as one override's reconcile has left it so far."""
+    """One Service, as the step for one override has left it so far."""
 
     service: Service
     matches: list[MatchedOverride]  # every override of the Service, oldest first
-    place: int  # of the one being reconciled
+    matched: MatchedOverride  # the one whose step this is
+    record: OverrideRecord
     outcome: OverrideOutcome = field(default_factory=OverrideOutcome)
     withheld: list[str] = field(default_factory=list)  # why an owner's value was not put back
+    is_rejected: bool = False  # Earlier pins were tried in place of the new ones.
+    is_in_effect: bool = False  # the pins that were tried last
     problem: ReconcileResult | None = None
-    requeue_after: float | None = None
     changed: tuple[str, ...] = ()
 
     @property
-    def matched(self) -> MatchedOverride:
-        return self.matches[self.place]
-
-    def note_recorded(self, update: "RecordUpdate", stored: Json) -> None:
-        matched = self.matches[update.place]
-        self.matches[update.place] = replace(
-            matched, resource=stored, input=replace(matched.input, record=update.record)
-        )
+    def fallbacks(self) -> list[OverrideInput]:
+        """What to hold while the override's own layers cannot be had. A new Service gets the last good ones."""
+        matched = self.matched
+        last_good = None if self.record.pins else matched.last_good
+        is_other = last_good and last_good.layers and last_good.fingerprint != matched.fingerprint
+        return [last_good, matched.in_effect] if last_good and is_other else [matched.in_effect]
 
 
 @dataclass(frozen=True, slots=True)
-class RecordUpdate:
-    """A write to the status of the override at `place` in a Target's matches."""
+class Write:
+    """The pins and the records that a Service should have. `request` is None if it has them."""
 
-    place: int
-    record: Pins
-    entry: TargetEntry
-
-
-@dataclass(frozen=True, slots=True)
-class Wait:
-    """Write nothing: the same patch was rejected, or another writer keeps reverting it."""
-
-    result: ReconcileResult
+    result: OverrideResult
+    plan: Plan
+    records: Records
+    request: Request | None
 
 
 @dataclass(frozen=True, slots=True)
-class InEffect:
-    """The Service needs no patch. Other overrides' records may still need these updates."""
+class Step:
+    """One try at a Service, with these pins for `own`."""
 
-    updates: list[RecordUpdate]
-
-
-@dataclass(frozen=True, slots=True)
-class Patch:
-    """Store the updates, and only then patch the Service."""
-
-    updates: list[RecordUpdate]
-    inputs: list[OverrideInput]
+    matches: list[MatchedOverride]
+    own: OverrideInput
     options: OverrideOptions
-    rejection_key: Key
     is_repair: bool
 
-    def plan(self, service: Service, unavailable: frozenset[Allocation] = frozenset()) -> Plan:
-        return plan_of(service, pin(service, service, self.inputs, replace(self.options, unavailable=unavailable)))
+    def write(self, service: Service, unavailable: frozenset[Allocation] = frozenset()) -> Write:
+        inputs = [self.own if each.input.name == self.own.name else each.accepted for each in self.matches]
+        result = pin(service, service, inputs, replace(self.options, unavailable=unavailable))
+        plan, stored = plan_of(service, result), read_records(service)
+        records = self._records(result, stored)
+        is_needed = plan.request or records != stored or has_own_claims(service)
+        request = record_request(service, records, entries_of(service), plan.request) if is_needed else None
+        return Write(result, plan, records, request)
+
+    def _records(self, result: OverrideResult, stored: Records) -> Records:
+        records = {}
+        for matched in self.matches:
+            name, accepted = matched.input.name, matched.record.accepted
+            outcome = result.outcomes[name]
+            if name == self.own.name and self.own.layers is not None and not outcome.invalid:
+                accepted = self.own.fingerprint
+            elif name == self.own.name and accepted == matched.fingerprint:
+                accepted = ""  # They were accepted once and are not now, so they must stay out of others' writes.
+            if outcome.record or (matched.selects and accepted):
+                records[name] = OverrideRecord(outcome.record, frozenset(outcome.pinned), accepted)
+        # The record of an override that does not exist stays, since a restore can bring the Service back first.
+        return records | {name: record for name, record in stored.items() if name not in result.outcomes}
 
 
 @dataclass(frozen=True, slots=True)
 class PatchResult:
-    """What came of a Patch."""
+    """What came of a Write."""
 
     service: Service
+    records: Records | None = None  # None if the server refused it
     changed: tuple[str, ...] = ()
     failure: tuple[str, MoorlineError] | None = None  # with its reason
-
-
-@dataclass(frozen=True, slots=True)
-class Conclusion:
-    """The Service's entry in the override's status, or None for no entry, and the warnings to send as Events."""
-
-    entry: TargetEntry | None
-    warnings: list[str]
-
-
-@dataclass(slots=True)
-class _History:
-    """Of one Service, for as long as it exists."""
-
-    rejections: RejectionBackoff
-    surplus: dict[str, tuple[object, float]] = field(default_factory=dict)  # by override: what, and since when
-
-
-def find_target(override: KubeObject, key: Key, objects: Lookup, shard: str | None) -> Target | None:
-    """None when the override has nothing to do with a Service of this name."""
-    live = objects.stored(SERVICE, *key)
-    if live is None or live["metadata"].get("deletionTimestamp"):
-        return None
-    matches = overrides_for(live, key[0], objects)
-    place = next((i for i, matched in enumerate(matches) if key_of(matched.resource) == key_of(override)), None)
-    if place is None:
-        return None
-    if any(not older.is_observed and is_in_shard(older.resource, shard) for older in matches[:place]):
-        raise StaleCache("an older override of the same Service goes first")
-    return Target(live, matches, place)
 
 
 class TargetPolicy:
     """Decides from the overrides, and from what has happened to the Service so far. Its methods update the Target."""
 
-    def __init__(self, clock: Clock, metrics: Metrics, *, allow_external_ips: bool, has_webhook: bool) -> None:
-        self._clock, self._allow_external_ips, self._has_webhook = clock, allow_external_ips, has_webhook
+    def __init__(self, clock: Clock, metrics: Metrics, *, allow_external_ips: bool) -> None:
+        self._clock, self._allow_external_ips = clock, allow_external_ips
         self._fights = FightBackoff(metrics, clock, FIELD_MANAGER, _FIGHT_HINT)
-        self._histories: dict[Key, _History] = {}
+        self._rejections: dict[Key, RejectionBackoff] = {}
 
     def on_service_change(self, old: Service | None, new: Service | None) -> None:
         self._fights.observe(old, new)
         if old and new is None:
-            self._histories.pop(key_of(old), None)
+            self._rejections.pop(key_of(old), None)
 
-    def decide(self, target: Target, own: OverrideInput) -> Wait | InEffect | Patch:
-        """How to bring the Service to `own`: the override's pins, or its last good ones."""
-        live, key = target.service, key_of(target.service)
-        inputs = [own if matched.input.name == own.name else matched.accepted for matched in target.matches]
+    def plan(self, target: Target, own: OverrideInput) -> tuple[Step, Write]:
+        """How to bring the Service to `own`: the override's pins, or earlier ones."""
         previous_specs = (previous_spec_of(matched.entry) for matched in (target.matched, *target.matches))
         options = OverrideOptions(self._allow_external_ips, previous_spec=next(filter(None, previous_specs), None))
-        result = pin(live, live, inputs, options)
-        target.outcome, target.withheld = result.outcomes[own.name], result.withheld
-        plan = plan_of(live, result)
-        is_repair = self._fights.declare(key, ",".join(sorted(matched.fingerprint for matched in target.matches)))
-        if not plan.request:
-            return InEffect(self._record_updates(target, result, will_patch=False))
-        rejection_key = f"{own.name}:{own.layers is None}", key[1]
-        rejected = self._history(live).rejections.delay(rejection_key, str(plan.changes), live)
-        if delayed := rejected or self._fights.delay(key):
-            return Wait(delayed)
-        return Patch(self._record_updates(target, result, will_patch=True), inputs, options, rejection_key, is_repair)
+        declaration = ",".join(sorted(matched.fingerprint for matched in target.matches))
+        step = Step(target.matches, own, options, self._fights.declare(key_of(target.service), declaration))
+        write = step.write(target.service)
+        target.outcome, target.withheld = write.result.outcomes[own.name], write.result.withheld
+        if write.request is None:
+            target.record = write.records.get(own.name, OverrideRecord())
+        return step, write
 
-    def after_patch(self, target: Target, patch: Patch, patched: PatchResult) -> ReconcileResult | None:
+    def delay(self, target: Target, step: Step, write: Write) -> ReconcileResult | None:
+        """Why the write has to wait: the same one was rejected, or another writer keeps reverting it."""
+        key = key_of(target.service)
+        rejections = self._rejections.get(key)
+        rejected = rejections and rejections.delay(_attempt(step, key), str(write.plan.changes), target.service)
+        return rejected or (self._fights.delay(key) if write.plan.changes else None)
+
+    def after_patch(self, target: Target, step: Step, patched: PatchResult) -> ReconcileResult | None:
         """Why the pins are not in effect, if they are not."""
+        key = key_of(patched.service)
         target.service, target.changed = patched.service, patched.changed
-        if patch.is_repair and patched.changed:
-            self._fights.note_repair(key_of(patched.service))
+        if patched.records is not None:
+            target.record = patched.records.get(step.own.name, OverrideRecord())
+        if step.is_repair and patched.changed:
+            self._fights.note_repair(key)
         if patched.failure is None:
             return None
-        remaining = str(patch.plan(patched.service).changes)
-        rejections = self._history(patched.service).rejections
-        return rejections.note(patch.rejection_key, remaining, patched.service, *patched.failure)
+        remaining = str(step.write(patched.service).plan.changes)
+        rejections = self._rejections.setdefault(key, RejectionBackoff(self._clock))
+        return rejections.note(_attempt(step, key), remaining, patched.service, *patched.failure)
 
-    def conclude(
-        self, target: Target, rejection: ReconcileResult | None, failure: ReconcileResult | None, *, is_rejected: bool
-    ) -> Conclusion:
-        """`is_rejected` says that the last good pins were tried in place of the new ones, and `rejection` why.
+    def fight(self, target: Target) -> ReconcileResult | None:
+        return self._fights.fight(key_of(target.service))
 
-        `failure` is why the pins that were tried last are not in effect.
-        """
-        own, outcome = target.matched, target.outcome
-        target.problem = rejection or failure or self._fights.fight(key_of(target.service))
-        record = merged(own.input.record, outcome.record) if failure else self._trimmed(target)
-        if is_rejected and not failure:
-            record = record | outcome.record  # A rejected value must not be taken for one that was once in effect.
-        # While a pin is not in effect, the allocations to request again are the earlier ones.
-        described: ServiceEntry = own.entry if failure and "uid" in own.entry else service_entry(target.service)
-        entry: TargetEntry = {
-            **described,
-            "awaitsPods": own.entry.get("awaitsPods", ""),
-            "pinned": sorted(map(format_path, outcome.pinned)),
-            "record": encode(record),
-            "judged": own.fingerprint,
-            "rejected": is_rejected,
-        }
-        warnings = target.withheld if own.input.record.keys() - record.keys() else []
-        return Conclusion(entry if own.selects or record else None, warnings)
 
-    def _history(self, service: Service) -> _History:
-        return self._histories.setdefault(key_of(service), _History(RejectionBackoff(self._clock)))
-
-    def _record_updates(self, target: Target, result: OverrideResult, *, will_patch: bool) -> list[RecordUpdate]:
-        """The owner's value is recorded before a pin replaces it, so that no crash can lose it.
-
-        So is a value that we put back: the owner may write another meanwhile, which must then replace it.
-        """
-        updates = []
-        for place, matched in enumerate(target.matches):
-            outcome = result.outcomes[matched.input.name]
-            restored = outcome.restored if will_patch and self._has_webhook else {}
-            record = merged(matched.input.record, restored | outcome.record)
-            if record != matched.input.record and (will_patch or place != target.place):
-                entry = target_entry(matched.resource, target.service["metadata"]["name"])
-                updates.append(RecordUpdate(place, record, entry | {"record": encode(record)}))
-        return updates
-
-    def _trimmed(self, target: Target) -> Pins:
-        """The record without what it no longer needs, once that has settled."""
-        name, needed, now = target.matched.input.name, target.outcome.record, self._clock.monotonic()
-        whole, surpluses = merged(target.matched.input.record, needed), self._history(target.service).surplus
-        surplus = {path: each.applied for path, each in whole.items() if each != needed.get(path)}
-        if not (surplus and self._has_webhook):
-            surpluses.pop(name, None)
-            return needed
-        if target.changed or surpluses.get(name, (None,))[0] != surplus:
-            surpluses[name] = surplus, now
-        left = surpluses[name][1] + _SETTLING_SECONDS - now
-        target.requeue_after = left if left > 0 else None
-        return whole if left > 0 else needed
+def _attempt(step: Step, service: Key) -> Key:
+    """Each override's tries are remembered apart, and so are its new pins and its earlier ones."""
+    is_own = any(step.own is matched.input for matched in step.matches)
+    return f"{step.own.name}:{is_own}:{step.own.layers is None}", service[1]

@@ -1,16 +1,19 @@
 """The operator's caches: watches that start when first needed, and which reconcile read what from them."""
 
+import json
 import sys
 from collections.abc import Callable, Coroutine, Iterable, Mapping
+from functools import lru_cache
 from typing import Any, NamedTuple, TypeVar, cast
 
+from moorline.engine.service.types import SERVICE
 from moorline.kube.client import Client
 from moorline.kube.clock import Clock
 from moorline.kube.decode import DEEPEST, TOO_DEEP
 from moorline.kube.informer import Informer
 from moorline.manifest.documents import Document
 from moorline.meta.errors import MoorlineError
-from moorline.meta.kinds import ENDPOINT_SLICE, POD, STATEFUL_SET, Kind
+from moorline.meta.kinds import ENDPOINT_SLICE, POD, SERVICE_OVERRIDE, STATEFUL_SET, Kind
 from moorline.meta.objects import KUBECTL_ANNOTATION
 from moorline.meta.paths import Json, KubeObject, get_nested
 from moorline.meta.store import IndexKey, Key, Store, by_index_value, by_name
@@ -27,6 +30,7 @@ _SELECTORS: dict[Kind, dict[str, str]] = {
     POD: {"fieldSelector": "status.phase=Running"},
 }
 _STATE: IndexKey = ("state",)
+_LONGEST_SHARED = 8_000
 
 
 class ReconcileRequest(NamedTuple):
@@ -61,7 +65,26 @@ def _slim(kind: Kind, obj: Json) -> Json:
     elif kind.group == "moorline.dev" and KUBECTL_ANNOTATION in metadata.get("annotations", ()):
         metadata["annotations"] = {k: v for k, v in metadata["annotations"].items() if k != KUBECTL_ANNOTATION}
     slim: Json = _interned(obj | {"metadata": metadata})
+    if kind == SERVICE and (entries := obj["metadata"].get("managedFields")):
+        # An override's patch sends them back. Most Services have the same sets of fields, so those are kept once.
+        slim["metadata"]["managedFields"] = [_with_shared_fields(entry) for entry in _interned(entries)]
     return slim
+
+
+def _with_shared_fields(entry: Json) -> Json:
+    text = json.dumps(entry.get("fieldsV1"))
+    return entry | {"fieldsV1": _parsed(text)} if "fieldsV1" in entry and len(text) < _LONGEST_SHARED else entry
+
+
+@lru_cache(maxsize=512)
+def _parsed(text: str) -> Any:
+    return _interned(json.loads(text))
+
+
+def _bears_on_others(kind: Kind, old: Json | None, new: Json | None) -> bool:
+    """An override's status is a sum over its Services, so a write of it must not queue them all again."""
+    read = (("metadata", "uid"), ("metadata", "generation"), ("metadata", "labels"))
+    return kind != SERVICE_OVERRIDE or any(get_nested(old, *keys) != get_nested(new, *keys) for keys in read)
 
 
 def _interned(value: Any, depth: int = 0) -> Any:
@@ -122,8 +145,9 @@ class Caches:
     def _changed(self, kind: Kind, old: Json | None, new: Json | None) -> None:
         for listener in self._listeners.get(kind, ()):
             listener(old, new)
-        store = self.informers[kind].store
-        self._enqueue_dependents(kind, (key for obj in (old, new) if obj for key in store.index_keys(obj)))
+        if _bears_on_others(kind, old, new):
+            store = self.informers[kind].store
+            self._enqueue_dependents(kind, (key for obj in (old, new) if obj for key in store.index_keys(obj)))
 
     def _enqueue_dependents(self, kind: Kind, index_keys: Iterable[IndexKey]) -> None:
         for index_key in index_keys:
@@ -162,6 +186,14 @@ class CacheReader:
         if informer.error and not informer.error.retryable:
             raise CacheUnavailable(f"the operator cannot watch {kind.resource}: {informer.error}")
         raise NotSynced(kind.resource)
+
+    def wait_for(self, kind: Kind) -> None:
+        """Raises NotSynced until the cache is full."""
+        self._store(kind)
+
+    def forget(self) -> None:
+        """What this reconcile has read need not queue it again."""
+        self._caches.reader(self._request)
 
     def _note(self, kind: Kind, index_key: IndexKey) -> None:
         if self._request:

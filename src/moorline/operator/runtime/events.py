@@ -4,6 +4,7 @@ import asyncio
 import logging
 import secrets
 from collections import OrderedDict
+from collections.abc import Mapping
 from typing import NamedTuple, NoReturn
 
 from moorline.kube.client import Client
@@ -20,6 +21,7 @@ log = logging.getLogger(__name__)
 _BACKLOG = 20_000
 _REMEMBERED = 1_000
 _FOLD_SECONDS = 360
+_BURST, _PER_SECOND = 25.0, 1.0
 _LONGEST_MESSAGE = 1_000
 
 
@@ -31,22 +33,33 @@ class _Event(NamedTuple):
 
 
 class EventRecorder:
-    """`emit` never waits, and drops the Event if the backlog is full. `run` sends them."""
+    """`emit` never waits, and drops the Event if there are too many. `run` sends them."""
 
     def __init__(self, client: Client, clock: Clock) -> None:
         self._client, self._clock = client, clock
         self._backlog: asyncio.Queue[_Event] = asyncio.Queue(_BACKLOG)
         self._recent: OrderedDict[_Event, tuple[str, int, float]] = OrderedDict()  # name, count, when last sent
+        self._tokens: OrderedDict[tuple[str, ...], tuple[float, float]] = OrderedDict()  # how many, and when
 
     def emit(self, about: KubeObject, reason: str, message: str, *, warning: bool = False) -> None:
         reference = {key: about[key] for key in ("apiVersion", "kind")}
         reference |= {key: about["metadata"][key] for key in ("namespace", "name", "uid") if key in about["metadata"]}
         if len(message) > _LONGEST_MESSAGE:
             message = message[: _LONGEST_MESSAGE - 3] + "..."
-        if not self._backlog.full():
+        if self._is_within_limit(reference, reason) and not self._backlog.full():
             self._backlog.put_nowait(
                 _Event(tuple(reference.items()), "Warning" if warning else "Normal", reason, message)
             )
+
+    def _is_within_limit(self, reference: Mapping[str, str], reason: str) -> bool:
+        """A token bucket for each object and reason, as in client-go. The log still has every write."""
+        key, now = (*reference.values(), reason), self._clock.monotonic()
+        tokens, at = self._tokens.pop(key, (_BURST, now))
+        tokens = min(_BURST, tokens + (now - at) * _PER_SECOND)
+        self._tokens[key] = tokens - (tokens >= 1), now
+        if len(self._tokens) > _REMEMBERED:
+            self._tokens.popitem(last=False)
+        return tokens >= 1
 
     async def drained(self) -> None:
         await self._backlog.join()

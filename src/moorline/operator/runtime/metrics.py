@@ -28,4 +28,5 @@ class Metrics:
             "moorline_override_resends", "Writes that carried another value for a pinned field.", "namespace", "service"
         )
         self.admissions = counter("moorline_admission_requests", "Webhook calls.", "operation", "result")
+        self.webhook_problem = gauge("moorline_webhook_problem", "1 while the API server does not call the webhook.")
         self.stalled_watches = gauge("moorline_stalled_watches", "Watches that have been silent for too long.")

@@ -16,9 +16,10 @@ class WebhookOptions:
     configuration: str  # the name of the MutatingWebhookConfiguration
     url: str | None = None
     service: tuple[str, str] | None = None  # namespace and name
-    failure_policy: str = "Fail"
+    failure_policy: str = "Auto"
     certificate_lifetime: float = 7 * 86400
     port: int | None = None  # to listen on; None: the URL's, or WEBHOOK_PORT
+    shutdown_delay: float = 5
 
 
 @dataclass(frozen=True, slots=True)

@@ -14,11 +14,12 @@ from moorline.operator.runtime.metrics import Metrics
 Check = Callable[[], list[str]]
 
 
-def probe_app(metrics: Metrics, unhealthy: Check, unready: Check) -> web.Application:
-    def probe(check: Check) -> Callable[[web.Request], Awaitable[web.Response]]:
+def probe_app(metrics: Metrics, unhealthy: Check, unready: Check, warnings: Check) -> web.Application:
+    def probe(check: Check, notes: Check = list) -> Callable[[web.Request], Awaitable[web.Response]]:
         async def answer(request: web.Request) -> web.Response:
             found = check()
-            return web.Response(status=503 if found else 200, text="\n".join(found or ["ok"]) + "\n")
+            lines = [*(found or ["ok"]), *(f"warning: {note}" for note in notes())]
+            return web.Response(status=503 if found else 200, text="\n".join(lines) + "\n")
 
         return answer
 
@@ -27,7 +28,11 @@ def probe_app(metrics: Metrics, unhealthy: Check, unready: Check) -> web.Applica
 
     app = web.Application()
     app.add_routes(
-        [web.get("/healthz", probe(unhealthy)), web.get("/readyz", probe(unready)), web.get("/metrics", expose)]
+        [
+            web.get("/healthz", probe(unhealthy)),
+            web.get("/readyz", probe(unready, warnings)),
+            web.get("/metrics", expose),
+        ]
     )
     return app
 

@@ -93,7 +93,7 @@ def _preview_service(
     result = pin(
         live,
         live,
-        [matched.input if matched in shown else matched.not_rejected for matched in matches],
+        [matched.input if matched in shown else matched.accepted for matched in matches],
         OverrideOptions(),
     )
     warnings = list(result.withheld)

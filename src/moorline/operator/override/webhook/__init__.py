@@ -1,6 +1,6 @@
-"""The mutating admission webhook that holds pins through the owner's writes.
+"""The mutating admission webhook that holds pins through the owner's writes. It stores nothing itself.
 
-`server` listens, and `admission` answers one request as `admission_policy` decides, without I/O.
-`owner_write_recorder` stores the owner's values from it. `registration` updates the webhook `configuration`, with the
-`certificates`.
+`server` listens, and `admission` answers one `review`. A create has more to it (`create`, with `deleted_services`), and
+`resends` counts for a warning. `registration` writes the webhook `configuration` from each override's `interception`
+and the `certificates`, and checks its `reachability`.
 """

@@ -1,155 +1,168 @@
-"""Writing the MutatingWebhookConfiguration. Each replica adds its certificates; the leader sets the rest."""
+"""Keeping the webhook configuration as the overrides need it, and knowing whether the API server acts on it."""
 
 import asyncio
-import base64
 import logging
-import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
+from functools import partial
 from typing import NoReturn
 
-from moorline.kube.errors import ApiError
-from moorline.kube.informer import Informer
+from moorline.engine.override.outage import ALL_TYPES, critical_types
+from moorline.meta.backoff import Backoff
 from moorline.meta.errors import MoorlineError
-from moorline.meta.kinds import SERVICE_OVERRIDE, WEBHOOK_CONFIGURATION
-from moorline.meta.paths import Json, clone, get_nested
+from moorline.meta.kinds import SERVICE_OVERRIDE
+from moorline.meta.paths import Json, KubeObject, get_nested
+from moorline.meta.store import Key, key_of
 from moorline.operator.common.context import Context
-from moorline.operator.override.webhook.certificates import Certificate, bundle_with
-from moorline.operator.override.webhook.configuration import webhooks
+from moorline.operator.override.webhook import configuration
+from moorline.operator.override.webhook.configuration_writer import ConfigurationWriter
+from moorline.operator.override.webhook.interception import Interception, Scopes, refused_types, scopes_of, selector_of
+from moorline.operator.override.webhook.reachability import PROBE_SECONDS, Reachability, WebhookProblem
 from moorline.operator.runtime.logs import data
 from moorline.operator.runtime.options import WebhookOptions, is_in_shard
+from moorline.resources.service_override import record_in
 
 log = logging.getLogger(__name__)
 
-BUNDLE_ANNOTATION = "moorline.dev/ca-bundle"
-# The webhook records the values in any request, so only the API server may call it. Its path is the shared secret.
-PATH_ANNOTATION = "moorline.dev/webhook-path"
 _RETRY_SECONDS = 2.0
-# API servers take a moment to act on a new configuration.
-_TAKES_EFFECT_SECONDS = 0.25
-_TRIES = 5
+# Each write makes every API server compile the conditions again, so changes in between are gathered.
+_BETWEEN_WRITES = 0.2
+_PROMPT_REWRITES, _REWRITE_BACKOFF, _UNRELATED_AFTER = 3, Backoff(1.0, 60.0), 120.0
+_EXCLUDED = WebhookProblem("another controller has excluded this namespace from the webhook configuration")
 
 
 class WebhookRegistrar:
-    """Updates the configuration as overrides and certificates change. `problem` says why it cannot."""
+    """`on_change` gets the overrides for which something has changed: their interception, or a problem."""
 
     def __init__(
-        self, context: Context, options: WebhookOptions, is_leader: Callable[[], bool], on_problem: Callable[[], None]
+        self,
+        context: Context,
+        options: WebhookOptions,
+        is_leader: Callable[[], bool],
+        on_change: Callable[[Iterable[Key]], None],
     ) -> None:
-        self.certificates: list[Certificate] = []
-        self.problem: str | None = None
-        self._context, self._options, self._is_leader, self._on_problem = context, options, is_leader, on_problem
-        self._stale = asyncio.Event()
-        self._lacks_overrides = False  # The last sync came before their cache was filled.
-        self._syncing = asyncio.Lock()
-        self.informer = Informer(
-            context.client,
-            WEBHOOK_CONFIGURATION,
-            None,
-            lambda old, new: self.invalidate(),
-            on_state=self.invalidate,
-            watch_seconds=context.options.watch_seconds,
-            clock=context.clock,
-            fieldSelector=f"metadata.name={options.configuration}",
+        self.problem: WebhookProblem | None = None
+        self.writer = ConfigurationWriter(context, options, self.invalidate)
+        self._context, self._options, self._is_leader, self._on_change = context, options, is_leader, on_change
+        self._clock, self._stale = context.clock, asyncio.Event()
+        self._home = context.options.namespace or context.options.lease_namespace or context.client.namespace
+        self._declared: dict[Key, frozenset[str]] = {}  # the critical types, as the controller last gave them
+        self._settled: dict[Key, Interception] = {}  # in effect, or `problem` says why not
+        self._scopes: Scopes = {}
+        self._reachability = Reachability(
+            context.non_leader_client, context.clock, self._home, in_pod=bool(options.service)
         )
+        self._rewrites: tuple[object, int, float] = (None, 0, 0.0)  # what was written, how often in a row, and when
         context.caches.listen(SERVICE_OVERRIDE, self._on_override_change)
-
-    @property
-    def _stored(self) -> Json | None:
-        return self.informer.store.objects.get(("", self._options.configuration))
-
-    @property
-    def path(self) -> str | None:
-        path: str | None = get_nested(self._stored, "metadata", "annotations", PATH_ANNOTATION)
-        return path
-
-    def trusts(self, certificate: Certificate) -> bool:
-        return certificate.pem in (get_nested(self._stored, "metadata", "annotations", BUNDLE_ANNOTATION) or "")
+        context.metrics.webhook_problem.set_function(lambda: self.problem is not None)
 
     def invalidate(self) -> None:
         self._stale.set()
 
+    def forget_all(self) -> None:
+        """Another leader may have been at work."""
+        self._declared, self._settled = {}, {}
+        self.invalidate()
+
     def _on_override_change(self, old: Json | None, new: Json | None) -> None:
-        if self._intercepted(old) != self._intercepted(new):
+        if old and not (new and is_in_shard(new, self._context.options.shard)):
+            self._declared.pop(key_of(old), None)
+            self._settled.pop(key_of(old), None)
             self.invalidate()
 
-    def _intercepted(self, override: Json | None) -> list[str] | None:
-        """The names that an override needs intercepted, or None if it is not ours."""
-        if override is None or not is_in_shard(override, self._context.options.shard):
-            return None
-        return [entry["name"] for entry in get_nested(override, "status", "targets") or ()]
+    def critical_types(self, override: KubeObject) -> frozenset[str]:
+        """As last declared. Until then, as its status has them, so that a new leader changes nothing."""
+        if (declared := self._declared.get(key_of(override))) is not None:
+            return declared
+        entries = get_nested(override, "status", "targets") or ()
+        stored = ALL_TYPES.intersection(get_nested(override, "status", "refuseDuringOutage") or ())
+        return stored | critical_types(path for entry in entries for path in record_in(entry).pins)
+
+    def declare(self, override: KubeObject, types: frozenset[str]) -> bool:
+        """Whether the API server acts on it already, or it is known why not. If neither, `on_change` will follow."""
+        self._declared[key_of(override)] = types
+        if not (is_settled := self._settled.get(key_of(override)) == self._interception(override)):
+            self._settled.pop(key_of(override), None)
+            self.invalidate()
+        return is_settled
+
+    def refused_types(self, override: KubeObject) -> frozenset[str]:
+        is_intercepted = configuration.intercepts_writes(self.writer.hooks) and self.problem_for(override) != _EXCLUDED
+        return (
+            refused_types(self._scopes, key_of(override)[0], selector_of(override)) if is_intercepted else frozenset()
+        )
+
+    def problem_for(self, override: KubeObject) -> WebhookProblem | None:
+        return self.problem or (_EXCLUDED if key_of(override)[0] in self._reachability.excluded else None)
+
+    def _interception(self, override: KubeObject) -> Interception:
+        by_policy: dict[str, frozenset[str]] = {"Fail": ALL_TYPES, "Ignore": frozenset()}
+        types = by_policy.get(self._options.failure_policy)
+        return Interception(selector_of(override), self.critical_types(override) if types is None else types)
 
     async def run(self) -> NoReturn:
         while True:
             with suppress(TimeoutError):
-                await asyncio.wait_for(
-                    self._stale.wait(), _RETRY_SECONDS if self.problem or self._lacks_overrides else None
-                )
-            self.invalidate()
-            await self.sync()
-
-    async def sync(self) -> None:
-        """Returns once the API server acts on the overrides as they now are, or `problem` says why not."""
-        async with self._syncing:
-            if not (self._stale.is_set() or self._lacks_overrides):
-                return
+                is_waiting = self.problem or not self._context.caches.informer(SERVICE_OVERRIDE).synced
+                await asyncio.wait_for(self._stale.wait(), _RETRY_SECONDS if is_waiting else PROBE_SECONDS)
             self._stale.clear()
-            try:
-                problem = await self._write()
-            except MoorlineError as error:
-                problem = f"the webhook configuration {self._options.configuration} cannot be written: {error}"
-            if problem != self.problem:
-                self.problem = problem
-                self._on_problem()
-                if problem:
-                    log.warning("webhook not registered", extra=data(why=problem))
+            await self._sync()
 
-    async def _write(self) -> str | None:
-        client, name = self._context.non_leader_client, self._options.configuration
-        if not self.informer.synced and self.informer.error:
-            raise self.informer.error
-        stored = self._stored or await client.get(WEBHOOK_CONFIGURATION, None, name)
-        for tries_left in reversed(range(_TRIES)):
-            if stored is None and self._options.service:
-                # Whoever deletes it is uninstalling, or getting us out of the way.
-                return f"the MutatingWebhookConfiguration {name} is missing"
-            wanted = self._wanted(stored)
-            if wanted == stored:
-                break
-            try:
-                reply = await client.write(
-                    "PUT" if stored else "POST", WEBHOOK_CONFIGURATION, None, name if stored else None, wanted
-                )
-            except ApiError as error:
-                if not (tries_left and (error.is_stale or error.status == 404)):
-                    raise
-                stored = await client.get(WEBHOOK_CONFIGURATION, None, name)
-            else:
-                self.informer.note_write(reply)
-                await self._context.clock.sleep(_TAKES_EFFECT_SECONDS)
-                break
-        return None
-
-    def _wanted(self, stored: Json | None) -> Json:
-        wanted: Json = clone(stored) if stored else {"metadata": {"name": self._options.configuration}}
-        annotations = wanted["metadata"].setdefault("annotations", {})
-        now = self._context.clock.now()
-        annotations[BUNDLE_ANNOTATION] = bundle_with(annotations.get(BUNDLE_ANNOTATION, ""), self.certificates, now)
-        path = annotations.setdefault(PATH_ANNOTATION, f"/{secrets.token_hex(16)}")
-        bundle = base64.b64encode(annotations[BUNDLE_ANNOTATION].encode()).decode()
-        overrides = self._context.caches.informer(SERVICE_OVERRIDE)
-        self._lacks_overrides = not overrides.synced
+    async def _sync(self) -> None:
+        overrides, wanted = self._context.caches.informer(SERVICE_OVERRIDE), None
         if self._is_leader() and overrides.synced:
-            intercepted = [(key[0], self._intercepted(override)) for key, override in overrides.store.objects.items()]
-            targets = {(namespace, name) for namespace, names in intercepted for name in names or ()}
-            namespaces = {namespace for namespace, names in intercepted if names is not None}
-            wanted["webhooks"] = webhooks(targets, namespaces, self._address(path), self._options.failure_policy)
-        for webhook in wanted.get("webhooks", ()):
-            webhook["clientConfig"] = webhook["clientConfig"] | {"caBundle": bundle}
-        return {key: value for key, value in wanted.items() if value}
+            ours = (each for each in overrides.store.objects.values() if is_in_shard(each, self._context.options.shard))
+            wanted = {key_of(each): self._interception(each) for each in ours}
+        excluded, has_written = self._reachability.excluded, False
+        try:
+            has_written = await (self.writer.write(None) if wanted is None else self._write(wanted))
+            problem = await self._check(wanted) if wanted else None
+        except MoorlineError as error:
+            problem = WebhookProblem(
+                f"the webhook configuration {self._options.configuration} cannot be written: {error}"
+            )
+            with suppress(MoorlineError):
+                await self.writer.write(None)  # Certificates must rotate whatever is wrong with the webhooks.
+        # Addresses in the message change with each try, and that is no news.
+        is_news = _kind_of(problem) != _kind_of(self.problem)
+        if is_news:
+            self.problem = problem
+            if problem:
+                log.warning("webhook not in effect", extra=data(why=problem.message))
+            else:
+                log.info("webhook in effect")
+        earlier, self._settled = self._settled, wanted or {}
+        is_news = is_news or excluded != self._reachability.excluded
+        self._on_change([key for key, each in self._settled.items() if is_news or earlier.get(key) != each])
+        if has_written:
+            await self._clock.sleep(self._pause_after_write())
 
-    def _address(self, path: str) -> Json:
-        if self._options.service:
-            namespace, name = self._options.service
-            return {"service": {"namespace": namespace, "name": name, "path": path, "port": 443}}
-        return {"url": f"{self._options.url}{path}"}
+    async def _write(self, wanted: dict[Key, Interception]) -> bool:
+        """Until a probe has arrived, no owner's write is made to depend on the webhook."""
+        self._scopes = scopes_of(wanted)
+        hooks = partial(configuration.webhooks, self._scopes, {namespace for namespace, _ in wanted}, self._home)
+        if wanted and not (self._reachability.has_worked or configuration.intercepts_writes(self.writer.hooks)):
+            has_written = await self.writer.write(partial(hooks, only_probe=True))
+            if await self._check(wanted):
+                return has_written
+        return await self.writer.write(partial(hooks, only_probe=False))
+
+    async def _check(self, wanted: dict[Key, Interception]) -> WebhookProblem | None:
+        return await self._reachability.check(self.writer.hooks, {namespace for namespace, _ in wanted})
+
+    def _pause_after_write(self) -> float:
+        """Longer and longer while the same has to be written again and again."""
+        written = configuration.probe_label(self.writer.hooks), self.writer.certificates
+        (last, count, at), now = self._rewrites, self._clock.monotonic()
+        count = count + 1 if written == last and now - at < _UNRELATED_AFTER else 0
+        self._rewrites = written, count, now
+        if count < _PROMPT_REWRITES:
+            return _BETWEEN_WRITES
+        if count == _PROMPT_REWRITES:
+            why = "something keeps undoing what Moorline writes there, so it is put back less often now"
+            log.warning("webhook configuration contested", extra=data(name=self._options.configuration, why=why))
+        return _REWRITE_BACKOFF.delay(count - _PROMPT_REWRITES)
+
+
+def _kind_of(problem: WebhookProblem | None) -> str | None:
+    return problem.message.partition("(")[0] if problem else None

@@ -16,8 +16,9 @@ from moorline.meta.kinds import SERVICE_OVERRIDE, SERVICE_PROFILE
 from moorline.operator.common.context import Context
 from moorline.operator.override.webhook.admission import AdmissionHandler
 from moorline.operator.override.webhook.certificates import Certificate, issue
-from moorline.operator.override.webhook.owner_write_recorder import OwnerWriteRecorder
+from moorline.operator.override.webhook.configuration import intercepts_writes
 from moorline.operator.override.webhook.registration import WebhookRegistrar
+from moorline.operator.override.webhook.review import is_review
 from moorline.operator.runtime.logs import data
 from moorline.operator.runtime.options import WEBHOOK_PORT, WebhookOptions
 from moorline.operator.runtime.probes import listen
@@ -40,9 +41,9 @@ class WebhookServer:
         registrar: WebhookRegistrar,
         spawn: Callable[[Coroutine[Any, Any, Any]], object],
     ) -> None:
-        self.recorder = OwnerWriteRecorder(context, spawn)
+        self._is_draining = False
         self._context, self._options, self._registrar, self._spawn = context, options, registrar, spawn
-        self._admission = AdmissionHandler(context, self.recorder)
+        self._admission = AdmissionHandler(context)
         self._tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
         self._tls.minimum_version = ssl.TLSVersion.TLSv1_2
         url = urlsplit(options.url or "https://{1}.{0}.svc".format(*options.service or ()))
@@ -55,7 +56,7 @@ class WebhookServer:
         app = web.Application(client_max_size=MAX_REQUEST_BYTES)
         app.add_routes([web.post("/{path:.*}", self._answer)])
         runner = await listen(app, self._context.options.bind_address, self._port, tls=self._tls)
-        for job in (self._registrar.informer.run(), self._registrar.run(), self._rotate()):
+        for job in (self._registrar.writer.informer.run(), self._registrar.run(), self._rotate()):
             self._spawn(job)
         return runner
 
@@ -64,22 +65,27 @@ class WebhookServer:
             f"the cache of {k.resource} is not filled" for k in _NEEDED if not self._context.caches.informer(k).synced
         ]
         # With no configuration there is nothing to answer, and patching goes on.
-        if self._registrar.problem is None and not self._registrar.trusts(self._serving):
+        if self._registrar.problem is None and not self._registrar.writer.trusts(self._serving):
             found.append("the webhook's certificate is not registered yet")
         return found
+
+    def start_draining(self) -> float:
+        """Returns how long to go on serving, so that the Service in front of the replicas can drop this one."""
+        self._is_draining = True
+        return self._options.shutdown_delay if intercepts_writes(self._registrar.writer.hooks) else 0.0
 
     def _issue(self) -> Certificate:
         certificate = issue(
             self._host, self._context.clock.now(), timedelta(seconds=self._options.certificate_lifetime)
         )
-        self._registrar.certificates = [*self._registrar.certificates[-1:], certificate]
+        self._registrar.writer.certificates = [*self._registrar.writer.certificates[-1:], certificate]
         self._registrar.invalidate()
         return certificate
 
     def _serve(self, certificate: Certificate) -> None:
         certificate.load_into(self._tls)
         self._serving = certificate
-        self._registrar.certificates = [certificate]
+        self._registrar.writer.certificates = [certificate]
 
     async def _rotate(self) -> NoReturn:
         """The next certificate is trusted before it is served, and the last one until it expires."""
@@ -87,7 +93,7 @@ class WebhookServer:
         while True:
             await self._context.clock.sleep(lifetime / 3)
             certificate = self._issue()
-            while not self._registrar.trusts(certificate):
+            while not self._registrar.writer.trusts(certificate):
                 await self._context.clock.sleep(0.2)
             await self._context.clock.sleep(min(lifetime / 8, _LONGEST_OVERLAP))
             self._serve(certificate)
@@ -97,18 +103,18 @@ class WebhookServer:
         """An HTTP error leaves the write to the failure policy."""
         if (request.content_length or 0) > MAX_REQUEST_BYTES:
             raise web.HTTPRequestEntityTooLarge(MAX_REQUEST_BYTES, request.content_length or 0)
-        if not all(self._context.caches.informer(kind).synced for kind in _NEEDED) or not self._registrar.path:
+        if not all(self._context.caches.informer(kind).synced for kind in _NEEDED) or not self._registrar.writer.path:
             raise web.HTTPServiceUnavailable(text="the caches are still filling")
         if not hmac.compare_digest(
-            request.raw_path.partition("?")[0].encode(errors="replace"), self._registrar.path.encode()
+            request.raw_path.partition("?")[0].encode(errors="replace"), self._registrar.writer.path.encode()
         ):
             raise web.HTTPNotFound
         try:
             review = (await request.json())["request"]
-            is_review = review["operation"] in ("CREATE", "UPDATE") and isinstance(review["object"]["metadata"], dict)
-        except (ValueError, KeyError, TypeError, RecursionError):
-            is_review = False
-        if not is_review:
+            is_valid = is_review(review)
+        except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
+            is_valid = False
+        if not is_valid:
             raise web.HTTPBadRequest(text="expected an AdmissionReview of a Service")
         try:
             response = await self._admission.handle(review)
@@ -117,4 +123,9 @@ class WebhookServer:
             where = data(service=f"{review.get('namespace')}/{review.get('name')}", error=error)
             log.error("admission failed", extra=where, exc_info=not isinstance(error, MoorlineError))
             raise web.HTTPInternalServerError(text="see the Moorline operator's log") from None
-        return web.json_response({"apiVersion": "admission.k8s.io/v1", "kind": "AdmissionReview", "response": response})
+        reply = web.json_response(
+            {"apiVersion": "admission.k8s.io/v1", "kind": "AdmissionReview", "response": response}
+        )
+        if self._is_draining:
+            reply.force_close()  # The API server would otherwise keep its connection to this replica.
+        return reply

@@ -1,0 +1,63 @@
+"""An owner's write with the pins laid over it, and the records to store with it.
+
+The webhook does this to other owners' writes. `apply`, ManagedService and `--manage` do it to their own.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from moorline.engine.override.apply import pin
+from moorline.engine.override.model import OverrideInput, OverrideOptions, OverrideResult
+from moorline.engine.override.record import OverrideRecord, Records, record_owner_write
+from moorline.engine.service.allocations import defer_shared_node_ports
+from moorline.engine.service.types import Service
+from moorline.meta.paths import Path, clone
+
+
+@dataclass(frozen=True, slots=True)
+class Overridden:
+    """A value of the writer's that an override replaced."""
+
+    path: Path
+    sent: Any
+    override: str
+
+
+@dataclass(frozen=True, slots=True)
+class PinnedWrite:
+    service: Service  # as `writable_copy` gives it
+    records: Records  # all that the Service has afterwards
+    overridden: list[Overridden]
+    result: OverrideResult
+
+
+def pin_write(
+    given: Service, stored: Service | None, overrides: Sequence[OverrideInput], known: Records, options: OverrideOptions
+) -> PinnedWrite:
+    """`stored` is None for a create. `known` are the records on the Service, also of overrides that are gone."""
+    result = pin(given, stored, overrides, replace(options, in_admission=True))
+    if stored is None and not defer_shared_node_ports(clone(given["spec"])):
+        # The server would refuse the create for what we added. The controller patches a pinned one in afterwards.
+        defer_shared_node_ports(result.service["spec"])
+    records, overridden = dict(known), list[Overridden]()
+    for override in overrides:
+        outcome, earlier = result.outcomes[override.name], known.get(override.name)
+        # A record that is not on the Service may be out of date, so it counts only where a pin is in effect.
+        kept = override.record if earlier else {p: each for p, each in override.record.items() if p in outcome.record}
+        pins = record_owner_write(kept, outcome.record, result.owner_values)
+        pinned = frozenset(pins.keys() & {*outcome.pinned, *(earlier.pinned if earlier else ())})
+        accepted = earlier.accepted if earlier and stored else override.fingerprint if override.layers else ""
+        if pins or accepted or earlier:
+            records[override.name] = OverrideRecord(pins, pinned, accepted)
+        overridden += (
+            Overridden(path, result.owner_values[path], override.name)
+            for path in outcome.record
+            if path in result.owner_values and (path in outcome.pinned or outcome.record[path].implied)
+        )
+    return PinnedWrite(result.service, records, overridden, result)
+
+
+def recorded_inputs(records: Records) -> list[OverrideInput]:
+    """The pins that are in effect, for a writer that does not read the overrides themselves."""
+    return [OverrideInput(name, None, record.pins, record.pinned) for name, record in records.items()]

@@ -1,0 +1,185 @@
+"""Pinning a Service as it is created. Whatever goes into the create has just been accepted by the server."""
+
+import asyncio
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from moorline.engine.override.managed_fields import read_records
+from moorline.engine.override.model import OverrideInput, OverrideOptions
+from moorline.engine.override.owner_write import PinnedWrite, pin_write
+from moorline.engine.service.allocations import allocations
+from moorline.engine.service.fields import type_of
+from moorline.engine.service.types import SERVICE, Allocation, Service, ServiceSpec, as_service
+from moorline.executor.retry import RetryBudget, taken_allocations
+from moorline.executor.send import ServiceRejected
+from moorline.meta.errors import MoorlineError
+from moorline.meta.kinds import SERVICE_OVERRIDE
+from moorline.meta.paths import Json, KubeObject, get_nested
+from moorline.meta.store import key_of
+from moorline.operator.common.context import Context
+from moorline.operator.override.server_checks import allocation_refusal, dry_run_create
+from moorline.operator.override.webhook.configuration import TIMEOUT_SECONDS
+from moorline.operator.override.webhook.deleted_services import DeletedServices
+from moorline.resources.service_override import MatchedOverride
+
+_LONGEST_PROOF = TIMEOUT_SECONDS - 1.5
+# How long a create that was given a number may take to be stored.
+_CLAIM_SECONDS = 1.0
+_POLL_SECONDS = 0.02
+
+
+@dataclass(frozen=True, slots=True)
+class Create:
+    """One create, and the ways to pin it. No I/O."""
+
+    given: Service
+    matches: Sequence[MatchedOverride]  # those that select it
+    options: OverrideOptions
+
+    def pinned(self, inputs: Sequence[OverrideInput], unavailable: Collection[Allocation] = ()) -> PinnedWrite:
+        options = replace(self.options, unavailable=frozenset(unavailable))
+        return pin_write(self.given, None, inputs, read_records(self.given), options)
+
+    def added(self, write: PinnedWrite) -> set[Allocation]:
+        return allocations(write.service["spec"]) - allocations(self.given["spec"])
+
+    def pinned_allocations(self, inputs: Sequence[OverrideInput]) -> set[Allocation]:
+        return self.added(replace(self, options=replace(self.options, previous_spec=None)).pinned(inputs))
+
+    def contested(self, inputs: Sequence[OverrideInput]) -> set[Allocation]:
+        """Node ports that are pinned by label. Other creates may be claiming them, so the controller gives them out."""
+        named = {each.input.name for each in self.matches if get_nested(each.resource, "spec", "target", "name")}
+        if all(each.name in named for each in inputs):
+            return set()
+        own = self.pinned_allocations([each for each in inputs if each.name in named])
+        own |= allocations(self.options.previous_spec or {})
+        return {value for value in self.pinned_allocations(inputs) - own if isinstance(value, int)}
+
+    def without_proof(self) -> PinnedWrite:
+        """For when the server cannot be asked: the last good pins, and no number that could be taken."""
+        inputs = [each.last_good for each in self.matches]
+        return self.pinned(inputs, self.pinned_allocations(inputs) | allocations(self.options.previous_spec or {}))
+
+
+def candidates(matched: MatchedOverride) -> Iterator[OverrideInput]:
+    """An override's pins, its last good ones, and those that an earlier Service of this name had."""
+    if matched.input.layers is not None:
+        yield matched.input
+    if (last_good := matched.last_good).layers and last_good.fingerprint != matched.fingerprint:
+        yield last_good
+    if matched.record.pinned:
+        yield matched.in_effect
+
+
+class CreatePinner:
+    """Finds the most pins that the server accepts. The owner's create must not fail because of them."""
+
+    def __init__(self, context: Context) -> None:
+        self._context, self._client, self._clock = context, context.non_leader_client, context.clock
+        self._deleted = DeletedServices(context.caches.objects(SERVICE))
+        self._claims: dict[Allocation, float] = {}  # given to a create whose Service has not appeared, and until when
+        self._proofs: set[asyncio.Task[PinnedWrite | None]] = set()
+        context.caches.listen(SERVICE, self._on_service_change)
+        context.caches.listen(SERVICE_OVERRIDE, self._on_override_change)
+
+    def _on_service_change(self, old: Service | None, new: Service | None) -> None:
+        self._deleted.on_service_change(old, new)
+        if new and self._claims:
+            self._release(allocations(new["spec"]))
+
+    def _on_override_change(self, old: Json | None, new: Json | None) -> None:
+        if old and new is None:
+            namespace = key_of(old)[0]
+            if not self._context.caches.informer(SERVICE_OVERRIDE).store.has_any(namespace):
+                self._deleted.forget(namespace)
+
+    async def pin(self, request: KubeObject, matches: Sequence[MatchedOverride]) -> PinnedWrite | None:
+        given: Service = request["object"]
+        options = OverrideOptions(self._context.options.allow_external_ips, is_pinned_create=bool(read_records(given)))
+        create = Create(given, matches, options)
+        # Not under a timeout: a request that is cut off while it tries an allocation can leak it.
+        self._proofs.add(proof := asyncio.create_task(self._prove(request, create)))
+        proof.add_done_callback(self._proofs.discard)
+        await asyncio.wait([proof], timeout=_LONGEST_PROOF)
+        return proof.result() if proof.done() else create.without_proof()
+
+    async def _prove(self, request: KubeObject, create: Create) -> PinnedWrite | None:
+        namespace, name = request["namespace"], create.given["metadata"].get("name")
+        deadline = self._clock.monotonic() + _LONGEST_PROOF
+        try:
+            if not (matches := [each for each in create.matches if await self._is_alive(each)]):
+                return None
+            create = replace(create, matches=matches)
+            # The server allocates before it checks the name, so our node ports would turn the owner's 409 into a 422.
+            if name and await self._client.get(SERVICE, namespace, name):
+                return create.without_proof()
+            previous_spec = self._deleted.previous_spec(namespace, create.given, matches)
+            create = replace(create, options=replace(create.options, previous_spec=previous_spec))
+            first = [next(candidates(each), each.in_effect) for each in matches]
+            if write := await self._try(request, create, first):
+                return write
+            chosen: list[OverrideInput] = []
+            for candidate in (each for matched in matches for each in candidates(matched)):
+                is_open = not (chosen and chosen[-1].name == candidate.name) and [*chosen, candidate] != first
+                if (
+                    is_open
+                    and self._clock.monotonic() < deadline
+                    and (better := await self._try(request, create, [*chosen, candidate]))
+                ):
+                    write, chosen = better, [*chosen, candidate]
+            # If it fails without any pin too, the cause is not ours, or it lies in who is asking.
+            return write or await self._try(request, create, []) or create.without_proof()
+        except MoorlineError:
+            return create.without_proof()
+
+    async def _is_alive(self, matched: MatchedOverride) -> bool:
+        """Pins from an override that this replica has yet to see go would never be taken out again."""
+        current = await self._client.get(SERVICE_OVERRIDE, *key_of(matched.resource))
+        return bool(current and not current["metadata"].get("deletionTimestamp"))
+
+    async def _try(self, request: KubeObject, create: Create, inputs: Sequence[OverrideInput]) -> PinnedWrite | None:
+        """A number that is taken is left out. A pinned one that can never be had fails the whole try."""
+        unavailable, budget = create.contested(inputs), RetryBudget(self._clock)
+        while True:
+            write = create.pinned(inputs, unavailable)
+            added, is_real = create.added(write), not request.get("dryRun")
+            await self._claim(added if is_real else ())
+            error = await self._refusal(request["namespace"], create, write, is_real=is_real)
+            if error is None:
+                return write
+            self._release(added if is_real else ())
+            taken = added & taken_allocations(error, write.service["spec"])
+            if not (taken - unavailable) or (
+                not error.is_already_allocated and taken & create.pinned_allocations(inputs)
+            ):
+                return None
+            is_being_freed = error.is_already_allocated and taken <= allocations(create.options.previous_spec or {})
+            if not is_being_freed or await budget.allocation_retries_exhausted():
+                unavailable |= taken
+
+    async def _refusal(
+        self, namespace: str, create: Create, write: PinnedWrite, *, is_real: bool
+    ) -> ServiceRejected | None:
+        spec: ServiceSpec = write.service["spec"]
+        identity = {key: value for key, value in create.given["metadata"].items() if key in ("name", "generateName")}
+        # Owner references can take rights that the owner has and the operator lacks.
+        metadata = {key: value for key, value in write.service["metadata"].items() if key != "ownerReferences"}
+        error = await dry_run_create(
+            self._client, namespace, as_service({"metadata": metadata | identity, "spec": spec})
+        )
+        allocates_more = create.added(write) or type_of(spec) != type_of(create.given["spec"])
+        return error or (
+            await allocation_refusal(self._client, namespace, spec) if is_real and allocates_more else None
+        )
+
+    async def _claim(self, values: Collection[Allocation]) -> None:
+        """Creates that want the same number take turns, so that the later one finds it taken."""
+        deadline = self._clock.monotonic() + 2 * _CLAIM_SECONDS
+        while (now := self._clock.monotonic()) < deadline and any(self._claims.get(each, 0) > now for each in values):
+            await self._clock.sleep(_POLL_SECONDS)
+        self._claims = {value: until for value, until in self._claims.items() if until > now}
+        self._claims |= dict.fromkeys(values, now + _CLAIM_SECONDS)
+
+    def _release(self, values: Collection[Allocation]) -> None:
+        for value in values:
+            self._claims.pop(value, None)

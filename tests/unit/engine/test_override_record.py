@@ -1,0 +1,88 @@
+"""The override record in managedFields, and which pins an outage must not lift."""
+
+import pytest
+
+from moorline.engine.compose.layer import Layer
+from moorline.engine.override.managed_fields import read_records, with_records
+from moorline.engine.override.outage import ALL_TYPES, critical_types, paths_of
+from moorline.engine.override.record import OverrideRecord, Pin
+
+NOTE, TYPE = ("metadata", "annotations", "example.com/note"), ("spec", "type")
+RECORDS = {
+    "ServiceOverride/zz": OverrideRecord(
+        {NOTE: Pin(('a "b" \\ 🚀',), None, resends=3, resent_by="helm"), TYPE: Pin(("NodePort",), "ClusterIP")},
+        frozenset({NOTE}),
+        "abc",
+    ),
+    "ServiceOverride/aa": OverrideRecord({("spec", "externalTrafficPolicy"): Pin((None,), "Local", implied=True)}),
+}
+HELM = {"manager": "helm", "operation": "Apply", "fieldsV1": {"f:spec": {"f:type": {}}}}
+
+
+def holding(text):
+    fields = {"f:metadata": {"f:annotations": {f"f:moorline.dev/overrides.v1={text}": {}}}}
+    return {"metadata": {"managedFields": [{"manager": "moorline-override-record", "fieldsV1": fields}]}}
+
+
+def test_records_come_back_whole_and_in_order():
+    found = read_records({"metadata": {"managedFields": with_records([HELM], RECORDS)}})
+    assert list(found.items()) == list(RECORDS.items())
+
+
+def test_the_stored_format_is_read():
+    text = '[{"accepted":"abc","override":"ServiceOverride/a","pins":'
+    text += '[{"held":["NodePort"],"owner":"ClusterIP","path":"spec.type","pinned":true}]}]'
+    expected = OverrideRecord({TYPE: Pin(("NodePort",), "ClusterIP")}, frozenset({TYPE}), "abc")
+    assert read_records(holding(text)) == {"ServiceOverride/a": expected}
+
+
+def test_only_others_entries_stay_when_the_records_go():
+    entries = with_records([HELM, {"manager": "moorline-override"}], RECORDS)
+    assert with_records(entries, {}) == [HELM]
+    assert with_records(entries[:1], {}) == [{}]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "",
+        "3",
+        "[3]",
+        "[" * 5000,
+        '[{"override":1,"accepted":"","pins":[]}]',
+        '[{"override":"a","accepted":"","pins":3}]',
+        '[{"override":"a","accepted":"","pins":[3,{"path":4,"held":[1],"owner":1},{"path":"spec.type","held":7}]}]',
+        '[{"override":"a","accepted":"","pins":[{"path":"spec.type","held":["NodePort"],"owner":"Nonsense"}]}]',
+        '[{"override":"a","accepted":"","pins":[{"path":"metadata.name","held":["a"],"owner":"b"}]}]',
+        '[{"override":"a","accepted":"","pins":[{"path":"spec.type","held":[null],"owner":null,"resends":"x"}]}]',
+    ],
+    ids=range(10),
+)
+def test_a_damaged_record_restores_nothing(text):
+    assert not any(record.pins for record in read_records(holding(text)).values())
+
+
+BALANCER, ON_NODES = {"LoadBalancer"}, {"LoadBalancer", "NodePort"}
+
+
+@pytest.mark.parametrize(
+    ("template", "types"),
+    [
+        ({"metadata": {"annotations": {"example.com/note": "a"}, "labels": {"a": "b"}}}, set()),
+        ({"spec": {"sessionAffinity": "ClientIP", "externalTrafficPolicy": "Local", "selector": {"a": "b"}}}, set()),
+        ({"spec": {"ports": [{"name": "web", "targetPort": 81}, {"port": 53, "appProtocol": "dns"}]}}, set()),
+        ({"spec": {"type": "ClusterIP"}}, ALL_TYPES),
+        ({"spec": {"ipFamilyPolicy": "PreferDualStack"}}, ALL_TYPES),
+        ({"spec": {"externalIPs": None}}, ALL_TYPES),
+        ({"spec": {"loadBalancerSourceRanges": ["10.0.0.0/8"]}}, BALANCER),
+        ({"spec": {"loadBalancerClass": "example.com/a"}}, BALANCER),
+        ({"metadata": {"annotations": {"networking.gke.io/load-balancer-type": "Internal"}}}, BALANCER),
+        ({"metadata": {"annotations": {"metallb.io/loadBalancerIPs": "192.0.2.1"}}}, BALANCER),
+        ({"metadata": {"annotations": {"service.beta.kubernetes.io/aws-load-balancer-scheme": "internal"}}}, ALL_TYPES),
+        ({"spec": {"ports": [{"name": "web", "nodePort": 30001}]}}, ON_NODES),
+        ({"spec": {"ports": [{"name": "extra", "port": 82}]}}, ON_NODES),
+        ({"spec": {"ports": [{"name": "admin", "$patch": "delete"}]}}, ON_NODES),
+    ],
+)
+def test_a_pin_is_critical_where_its_lapse_could_lose_an_address_or_widen_access(template, types):
+    assert critical_types(paths_of([Layer(template)])) == types
