@@ -116,20 +116,33 @@ def drop_allocations(spec: ServiceSpec, values: Collection[Allocation]) -> None:
 
 def reclaim(spec: ServiceSpec, previous_spec: ServiceSpec, unavailable: Collection[Allocation] = ()) -> None:
     """Give a spec that is about to be created the allocations of an earlier one, where they fit."""
+    _reclaim_addresses(spec, previous_spec, unavailable)
     previous_spec = clone(previous_spec)
     drop_allocations(previous_spec, {*unavailable, *allocations(spec)})
-    allocated = [address for address in cluster_ips(previous_spec) if address != HEADLESS]
-    if allocated and not cluster_ips(spec) and type_of(spec) != "ExternalName":
-        dual = spec.get("ipFamilyPolicy") in ("PreferDualStack", "RequireDualStack")
-        allocated = allocated if dual else allocated[:1]
-        if all(family_of(a) == family for a, family in zip(allocated, spec.get("ipFamilies", ()), strict=False)):
-            spec["clusterIP"], spec["clusterIPs"] = allocated[0], allocated
     if previous_spec.get("healthCheckNodePort") and not unmet_requirement(HEALTH_PORT, None, spec):
         spec.setdefault("healthCheckNodePort", previous_spec["healthCheckNodePort"])
     if ON_NODES.holds(spec):
         for port, number in ports.previous_node_ports(spec, previous_spec):
             if number:
                 port.setdefault("nodePort", number)
+
+
+def _reclaim_addresses(spec: ServiceSpec, previous_spec: ServiceSpec, unavailable: Collection[Allocation]) -> None:
+    """Each family gets its earlier address, in the order of families that the spec asks for now."""
+    asked = cluster_ips(spec)
+    if HEADLESS in asked or type_of(spec) == "ExternalName":
+        return
+    earlier = {family_of(address): address for address in cluster_ips(previous_spec) if address != HEADLESS}
+    families = list(dict.fromkeys([*map(family_of, asked), *(spec.get("ipFamilies") or ()), *earlier]))
+    is_dual = spec.get("ipFamilyPolicy") in ("PreferDualStack", "RequireDualStack")
+    addresses = asked.copy()
+    for family in families[len(asked) : 2 if is_dual else 1]:
+        # A second address cannot be claimed while the first is left to the server.
+        if family not in earlier or earlier[family] in unavailable:
+            break
+        addresses.append(earlier[family])
+    if addresses != asked:
+        spec["clusterIP"], spec["clusterIPs"] = addresses[0], addresses
 
 
 def defer_shared_node_ports(spec: ServiceSpec) -> dict[str, int]:
