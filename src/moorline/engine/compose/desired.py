@@ -7,6 +7,7 @@ from typing import cast
 from moorline.engine.compose.layer import DeclaredPort, Origin, Value, port_values
 from moorline.engine.service import ports
 from moorline.engine.service.allocations import allocations
+from moorline.engine.service.fields import has_optional_node_ports
 from moorline.engine.service.record import Record
 from moorline.engine.service.types import Allocation, ServicePort, ServiceSpec
 from moorline.meta.paths import PORTS, Json, Path, clone, format_path, set_nested
@@ -23,6 +24,8 @@ class Desired:
     deleted_ports: list[ServicePort] = field(default_factory=list, repr=False)
     # The operator's record on the dumped Service that this was read from. A create stores it in place of a new one.
     copied_record: Record | None = field(default=None, repr=False)
+    # The labels of the ports whose last word on `nodePort` is null. It is released where the server allocates none.
+    released_ports: set[str] = field(default_factory=set, repr=False)
 
     @property
     def service(self) -> Json:
@@ -34,6 +37,10 @@ class Desired:
                 set_nested(service, path, clone(entry.value))
         if self.ports:
             service["spec"]["ports"] = [clone(port_values(port)) for port in self.ports]
+        if self.released_ports and has_optional_node_ports(service["spec"]):
+            for port in service["spec"].get("ports", ()):
+                if ports.label(port) in self.released_ports:
+                    port.setdefault("nodePort", None)
         return service
 
     @property

@@ -7,7 +7,15 @@ from moorline.engine.compose import validate
 from moorline.engine.compose.desired import Desired
 from moorline.engine.compose.layer import Layer, ParsedLayer, Value, port_values
 from moorline.engine.service import ports
-from moorline.engine.service.fields import default_of, field_at, is_omitted, parse_patterns, type_of, unmet_requirement
+from moorline.engine.service.fields import (
+    default_of,
+    field_at,
+    has_optional_node_ports,
+    is_omitted,
+    parse_patterns,
+    type_of,
+    unmet_requirement,
+)
 from moorline.engine.service.types import ServiceSpec
 from moorline.meta.errors import InvalidInput, Problem
 from moorline.meta.paths import PORTS, Path, covers
@@ -28,6 +36,7 @@ def merge_layers(*layers: Layer | Mapping[str, Any], server_validates: bool = Tr
         layer = given if isinstance(given, Layer) else Layer(given, f"layer {rank + 1}" if rank else "manifest")
         stack.add(ParsedLayer(layer, rank))
     desired, problems = stack.desired, stack.problems
+    stack.note_releases()
     # A rejected value leaves a hole, and checks across fields would blame its neighbours for it.
     if not stack.has_holes:
         stack.drop_forbidden()
@@ -47,7 +56,7 @@ class _Stack:
         self.problems: list[Problem] = []
         self.has_holes = False
         self._last_rank: dict[Path, int] = {}
-        self._guards: list[tuple[Layer, tuple[Path, ...]]] = []
+        self._guards: list[tuple[ParsedLayer, tuple[Path, ...]]] = []
 
     def add(self, parsed: ParsedLayer) -> None:
         self.problems += parsed.problems
@@ -60,7 +69,7 @@ class _Stack:
             self._check_guards(parsed, before)
         if parsed.layer.protect:
             try:
-                self._guards.append((parsed.layer, parse_patterns(parsed.layer.protect)))
+                self._guards.append((parsed, parse_patterns(parsed.layer.protect)))
             except ValueError as error:
                 entry = Value(None, parsed.layer, parsed.rank, ("protect",))
                 self.problems.append(entry.problem(("protect",), str(error)))
@@ -99,11 +108,16 @@ class _Stack:
             self.desired.deleted_ports.append(mention)
         matches = ports.match([port_values(port) for port in parsed.ports], [port_values(port) for port in merged])
         for port, index in zip(parsed.ports, matches, strict=True):
-            combined = port if index is None else merged[index] | port
-            combined = {name: entry for name, entry in combined.items() if entry.value is not None}
+            lower = {} if index is None else merged[index]
+            # A null on a node port stays until `note_releases`, under the lowest layer that said it.
+            combined = {
+                name: lower[name] if name in lower and lower[name].value is entry.value is None else entry
+                for name, entry in (lower | port).items()
+                if entry.value is not None or name == "nodePort"
+            }
             if index is not None:
                 merged[index] = combined
-            elif combined:
+            elif port_values(combined):
                 merged.append(combined)
 
     def _guarded_values(self) -> dict[Path, Any]:
@@ -126,11 +140,25 @@ class _Stack:
             entry = declared.get(path)
             if entry is None or entry.rank != parsed.rank:
                 entry = Value(None, parsed.layer, parsed.rank, PORTS if path[:2] == PORTS else path)
-            for guard, patterns in self._guards:
-                if covers(patterns, path):
-                    message = f"is protected by {guard.name}; leave it out, or restate its value"
-                    self.problems.append(entry.problem(path, message, "protected"))
-                    break
+            self.problems += filter(None, [self._protection(path, entry)])
+
+    def _protection(self, path: Path, entry: Value) -> Problem | None:
+        for guard, patterns in self._guards:
+            if guard.rank < entry.rank and covers(patterns, path):
+                message = f"is protected by {guard.layer.name}; leave it out, or restate its value"
+                return entry.problem(path, message, "protected")
+        return None
+
+    def note_releases(self) -> None:
+        """Move each null on a node port out of its port. On a protected path it releases nothing."""
+        for port in self.desired.ports:
+            if "nodePort" in port and port["nodePort"].value is None:
+                label = ports.label(port_values(port))
+                refusal = self._protection((*PORTS, label, "nodePort"), port.pop("nodePort"))
+                if refusal is None:
+                    self.desired.released_ports.add(label)
+                elif has_optional_node_ports(self.desired.controlling_fields()) and refusal not in self.problems:
+                    self.problems.append(refusal)
 
     def drop_forbidden(self) -> None:
         """Drop what a higher layer's choice of type rules out, and object to the rest."""

@@ -9,6 +9,7 @@ from moorline.engine.compose.validate import incomplete
 from moorline.engine.override.model import OverrideOptions
 from moorline.engine.override.original import OriginalService
 from moorline.engine.override.record import is_allocation
+from moorline.engine.override.requested import is_release
 from moorline.engine.override.resolve import CONTROLLING_FIELDS, agrees, is_frozen
 from moorline.engine.override.service_view import ServiceView
 from moorline.engine.service import ports
@@ -23,6 +24,7 @@ from moorline.engine.service.fields import (
     HEALTH_PORT,
     ON_NODES,
     TYPE,
+    has_optional_node_ports,
     immutable_fields,
     type_of,
     unmet_requirement,
@@ -50,7 +52,8 @@ class Normalizer:
         touched = self.original.recorded.keys() | self.values.keys()
         # An immutable value of ours outlives its pin, whatever the owner sends.
         touched |= {path for path in self.original.owner_values if is_frozen(path, self.stored, self.given)}
-        service = self._with_values(touched)
+        view = self._with_values()
+        reset_to_defaults(service := view.service(), touched)
         spec = service["spec"]
         self._clear_forbidden(service, touched)
         if touched.intersection(ADDRESS_PATHS):
@@ -64,18 +67,22 @@ class Normalizer:
                 self._keep_node_ports(spec, previous_spec)
         else:
             reclaim(spec, self.options.previous_spec or {}, self.options.unavailable)
+        # Last, since the steps above give each port the node port that it had.
+        released = {path[2] for path, value in self.values.items() if is_release(path, value)}
+        for label, port in zip(view.labels, spec.get("ports", ()), strict=False):
+            if label in released:
+                port.pop("nodePort", None)
         self._guard_external_ips(service)
         return service
 
-    def _with_values(self, touched: Collection[Path]) -> Service:
+    def _with_values(self) -> ServiceView:
         view = ServiceView(self.original.view.service(), {})
         # The ports that we add keep their order.
         places: dict[Path, int] = {(*PORTS, ports.label(p)): i for i, p in enumerate(self.stored.get("ports", ()))}
         for path in sorted(self.values, key=lambda path: places.get(path, len(places))):
             view.put(path, self.values[path])
         self._yield_node_ports(view)
-        reset_to_defaults(service := view.service(), touched)
-        return service
+        return view
 
     def _yield_node_ports(self, view: ServiceView) -> None:
         """A port gives up an unpinned node port that another has: a pinned one, or one that gets its own back."""
@@ -148,8 +155,8 @@ class Normalizer:
             spec.setdefault("healthCheckNodePort", health)
         if not (self.values and ON_NODES.holds(spec)):
             return
-        # Where nothing allocates them, a port that comes without one is meant to have none.
-        is_manual = ON_NODES.holds(self.given) and self.given.get("allocateLoadBalancerNodePorts") is False
+        # Where the owner itself has nothing allocate them, a port that comes without one is meant to have none.
+        is_manual = all(map(has_optional_node_ports, (self.given, self.original.view.controlling_fields)))
         bare = {ports.label(port) for port in self.given.get("ports", ()) if is_manual and not port.get("nodePort")}
         for port, number in ports.previous_node_ports(spec, previous_spec):
             if not number or ports.label(port) in bare:

@@ -27,6 +27,8 @@ class RequestedFields:
     desired: Desired
     values: dict[Path, Any] = field(default_factory=dict)
     unmatched_ports: list[str] = field(default_factory=list)
+    # Node ports whose null withdraws a lower layer's number, and so has a meaning also where it can release nothing.
+    withdrawn: set[Path] = field(default_factory=set)
 
 
 def requested_fields(layers: Sequence[Layer], owners: ServiceView) -> RequestedFields:
@@ -56,7 +58,7 @@ def requested_fields(layers: Sequence[Layer], owners: ServiceView) -> RequestedF
         # A value of the owner's that is left says best which port this was.
         index = next((int(entry.keys[2]) for entry in port.values() if not entry.rank), index)
         if index is None or index >= len(theirs):
-            _add_port(requested, port)
+            _add_port(requested, port, parsed_layers)
         else:
             survivors.add(index)
             _change_port(requested, port, labels[index], theirs[index], parsed_layers)
@@ -119,10 +121,11 @@ def _stand_ins(parsed_layers: list[ParsedLayer], theirs: list[ServicePort]) -> l
     return [{"name": name, "port": next(free)} for name in names]
 
 
-def _add_port(requested: RequestedFields, port: DeclaredPort) -> None:
+def _add_port(requested: RequestedFields, port: DeclaredPort, parsed_layers: list[ParsedLayer]) -> None:
     label = ports.label(port_values(port))
     if port["port"].rank:
         requested.values[(*PORTS, label)] = port_values(port)
+        _release_node_port(requested, port, label, parsed_layers)
     else:
         requested.unmatched_ports.append(label)
 
@@ -136,11 +139,26 @@ def _change_port(
         is_address = name == "name" or (name in ("port", "protocol") and not ("name" in port and port["name"].rank))
         if entry.rank and not (is_address and entry.value == owners.get(name)):
             requested.values[(*at, name)] = entry.value
-    mentions = (
-        mention
-        for parsed in parsed_layers
-        for mention in parsed.ports
-        if ports.is_named_by(values, port_values(mention))
-    )
+    mentions = _mentions(port, parsed_layers)
     for name in (name for mention in mentions for name in mention if name not in port and name != "nodePort"):
         requested.values[(*at, name)] = ports.with_defaults({"port": values["port"]}).get(name)
+    _release_node_port(requested, port, label, parsed_layers)
+
+
+def _release_node_port(
+    requested: RequestedFields, port: DeclaredPort, label: str, parsed_layers: list[ParsedLayer]
+) -> None:
+    if ports.label(port_values(port)) in requested.desired.released_ports:
+        requested.values[path := (*PORTS, label, "nodePort")] = None
+        if any("nodePort" in port_values(mention) for mention in _mentions(port, parsed_layers)):
+            requested.withdrawn.add(path)
+
+
+def _mentions(port: DeclaredPort, parsed_layers: list[ParsedLayer]) -> list[DeclaredPort]:
+    values = port_values(port)
+    return [each for parsed in parsed_layers for each in parsed.ports if ports.is_named_by(values, port_values(each))]
+
+
+def is_release(path: Path, value: Any) -> bool:
+    """Whether this requested value says that a port is to have no node port."""
+    return value is None and path[:2] == PORTS and path[3:] == ("nodePort",)

@@ -13,10 +13,11 @@ from moorline.engine.override.model import (
 )
 from moorline.engine.override.original import OriginalService
 from moorline.engine.override.record import is_allocation, is_whole_port, satisfies
-from moorline.engine.override.requested import requested_fields
+from moorline.engine.override.requested import is_release, requested_fields
 from moorline.engine.plan.planner import EXTERNAL_IPS_REFUSAL
 from moorline.engine.service.allocations import allocations, cluster_ips
 from moorline.engine.service.fields import (
+    ALLOCATE_NODE_PORTS,
     CONDITIONAL,
     EXTERNAL_IPS,
     FIELDS,
@@ -24,6 +25,7 @@ from moorline.engine.service.fields import (
     ON_NODES,
     TYPE,
     field_at,
+    has_optional_node_ports,
     unmet_requirement,
 )
 from moorline.engine.service.types import ServiceSpec
@@ -87,7 +89,7 @@ class Resolution:
         for other in self.values:
             if covers([other], path) or covers([path], other):
                 return other
-        if path in CONTROLLING_FIELDS:
+        if path in CONTROLLING_FIELDS or path == ALLOCATE_NODE_PORTS:
             before, after = self._controlling_fields(self.values), self._controlling_fields(self.values | {path: value})
             for other, older in self.values.items():
                 if _needs(other, older, after) and not _needs(other, older, before):
@@ -108,7 +110,9 @@ class Resolution:
             known = ", ".join(owners.labels) or "none"
             message = f"spec.ports[{label}] matches no port of the Service ({known}); correct it, or give it a number"
             outcome.notes.append(("PortNotFound", message))
-        return requested.values
+        if has_optional_node_ports(self._controlling_fields(self.values | requested.values)):
+            return requested.values
+        return {path: value for path, value in requested.values.items() if path not in requested.withdrawn}
 
     def _taken_over(self, override: OverrideInput) -> dict[Path, Any]:
         """A pin that moves from one override to another must not lapse in between."""
@@ -150,6 +154,9 @@ class Resolution:
         if path == TYPE and is_headless and ON_NODES.holds(controlling_fields):
             return NOT_APPLICABLE, f"spec.type: a headless Service cannot be a {value}; use a ManagedService"
         if needs := _needs(path, value, controlling_fields):
+            if is_release(path, value):
+                why = "cannot be released, since the server would allocate another"
+                return NOT_APPLICABLE, f"{format_path(path)}: {why}; pin {needs}, or stop unsetting it"
             return NOT_APPLICABLE, f"{format_path(path)}: needs {needs}; pin that too, or remove it"
         if is_frozen(path, self._stored, controlling_fields) and not agrees(
             path, get_nested(self._stored, *path[1:]), value
@@ -168,6 +175,8 @@ class Resolution:
 
 def _needs(path: Path, value: Any, spec: ServiceSpec) -> str | None:
     """What the spec lacks for the server to store this value."""
+    if is_release(path, value) and ON_NODES.holds(spec) and not has_optional_node_ports(spec):
+        return "type LoadBalancer with allocateLoadBalancerNodePorts false"
     if is_whole_port(path):
         path, value = (*path, "nodePort"), get_nested(value, "nodePort")
     known, requirement = field_at(path), unmet_requirement(path, value, spec)

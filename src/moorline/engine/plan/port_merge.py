@@ -25,6 +25,7 @@ class PortMerge:
         self._desired, self._record, self._cede = desired, record, cede
         self.declared: dict[Path, str] = {}
         self.dropped: set[Path] = set()
+        self._releasing: list[ServicePort] = []
 
     def _is_ceded(self, port: ServicePort, *name: str) -> bool:
         return bool(self._cede) and covers(self._cede, (*_place(port), *name))
@@ -45,6 +46,8 @@ class PortMerge:
                 self._own(entry, values)
                 port = clone(values)
             ours.append((port, index))
+            if index is not None and self._asks_for_release(values, live[index]):
+                self._releasing.append(port)
             (pinned if (*_place(values), "nodePort") in self.declared else unpinned).append(port)
         yield_node_ports([pinned, *([port] for port in unpinned)])
 
@@ -66,6 +69,16 @@ class PortMerge:
             else:
                 result.append(port)
         return result + runs[0]
+
+    def release_node_ports(self) -> None:
+        """Take the node port from each port of the new list that declares it null."""
+        for port in self._releasing:
+            if port.pop("nodePort", None):
+                self.dropped.add((*_place(port), "nodePort"))
+
+    def _asks_for_release(self, declared: ServicePort, live: ServicePort) -> bool:
+        is_asked = ports.label(declared) in self._desired.released_ports and "nodePort" not in declared
+        return is_asked and not (self._is_ceded(declared, "nodePort") or self._is_ceded(live, "nodePort"))
 
     def _own(self, entry: DeclaredPort, live: ServicePort) -> Json:
         """The declared values that are not ceded, under either the port's new label or its live one."""

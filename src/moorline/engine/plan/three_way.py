@@ -13,6 +13,7 @@ from moorline.engine.service.fields import (
     FIELDS,
     TYPE,
     field_at,
+    has_optional_node_ports,
     is_omitted,
     type_of,
     unmet_requirement,
@@ -71,6 +72,8 @@ def three_way_merge(desired: Desired, live: Service, record: Record, cede: Seque
     if not covers(cede, PORTS):
         merge = PortMerge(desired, record, cede)
         set_nested(service, PORTS, merge.over(spec.get("ports", [])) or None)
+        if has_optional_node_ports(spec):  # Otherwise the server would only allocate another.
+            merge.release_node_ports()
         merged.declared |= merge.declared
         merged.dropped |= merge.dropped
 

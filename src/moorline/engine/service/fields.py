@@ -21,6 +21,7 @@ EXTERNAL_POLICY = ("spec", "externalTrafficPolicy")
 HEALTH_PORT = ("spec", "healthCheckNodePort")
 BALANCER_CLASS = ("spec", "loadBalancerClass")
 BALANCER_IP = ("spec", "loadBalancerIP")
+ALLOCATE_NODE_PORTS = ("spec", "allocateLoadBalancerNodePorts")
 RANGES = ("spec", "loadBalancerSourceRanges")
 RANGES_ANNOTATION = (*ANNOTATIONS, "service.beta.kubernetes.io/load-balancer-source-ranges")
 PUBLISH_NOT_READY = ("spec", "publishNotReadyAddresses")
@@ -39,6 +40,11 @@ def type_of(spec: ServiceSpec) -> str:
 def is_bare_headless(spec: ServiceSpec) -> bool:
     """Headless with no selector: the one shape that defaults to both IP families on any cluster."""
     return spec.get("clusterIP") == HEADLESS and not spec.get("selector")
+
+
+def has_optional_node_ports(spec: ServiceSpec) -> bool:
+    """Whether a port may have a node port or none. This is the one shape in which a node port can be released."""
+    return type_of(spec) == "LoadBalancer" and spec.get("allocateLoadBalancerNodePorts") is False
 
 
 @dataclass(frozen=True, slots=True)
@@ -121,7 +127,7 @@ FIELDS: dict[Path, Field] = {
     HEALTH_PORT: Field(
         validation.port_number, allocated=True, mutable_via=(EXTERNAL_POLICY, "Cluster"), only_if=_LOCAL_BALANCER
     ),
-    ("spec", "allocateLoadBalancerNodePorts"): Field(validation.boolean, default=True, only_if=_BALANCER),
+    ALLOCATE_NODE_PORTS: Field(validation.boolean, default=True, only_if=_BALANCER),
     # An idle loadBalancerIP is the way back to the same address.
     BALANCER_IP: Field(validation.text, only_if=_BALANCER, tolerated=True, stays_when_idle=True),
     RANGES: Field(validation.list_of(validation.cidr), only_if=_BALANCER, unordered=True),

@@ -57,6 +57,7 @@ def _pinned(base: Desired, overrides: list[tuple[Document, OverrideInput]]) -> D
     layers = [Layer(base.service), *(layer for _, each in reversed(overrides) for layer in each.layers or ())]
     fields = _declared_fields(base, layers, outcomes, result.service)
     desired = Desired(base.name, base.namespace, fields, _declared_ports(base, outcomes, result.service))
+    desired.released_ports = base.released_ports.union(*(o.desired.released_ports for o in outcomes if o.desired))
     if problems := across_fields(desired):
         raise InvalidInput(problem.about(base.name) for problem in problems)
     return desired
