@@ -24,6 +24,7 @@ from moorline.workflows.input.load import Session
 from moorline.workflows.input.write_order import write_order
 from moorline.workflows.preview.class_check import with_class_warnings
 from moorline.workflows.preview.deployers import with_deployers
+from moorline.workflows.preview.external_ips import with_external_ip_checks
 from moorline.workflows.preview.followers import followers_of, with_stranded_followers
 from moorline.workflows.preview.overrides import preview_overrides
 from moorline.workflows.preview.selector_check import with_endpoint_checks
@@ -98,6 +99,7 @@ async def diff_input(session: Session, *, adopt: bool, predict_deployers: bool =
     for follower, state in await followers_of(session.client, services, shown):
         operators = await operators_diffs(session.client, state, subject_of(follower))
         services += (each for each in operators if each.plan.differs)
+    services = with_external_ip_checks(services, evaluation.input_set.catalog)
     given = [preview.resource for preview in evaluation.previews]
     services = await with_stranded_followers(session.client, services, retiring, given)
     services = await with_cluster_checks(session.client, services)
