@@ -3,7 +3,7 @@
 from moorline.engine.compose.layer import Layer
 from moorline.engine.service import ports
 from moorline.engine.service.fields import type_of
-from moorline.engine.service.record import NOBODY, ManagedBy, managing_resource
+from moorline.engine.service.record import FOLLOW_LAYER, NOBODY, ManagedBy, managing_resource
 from moorline.engine.service.types import SERVICE, ServicePort, as_service
 from moorline.manifest.documents import Document
 from moorline.meta.errors import InvalidInput
@@ -11,8 +11,6 @@ from moorline.meta.kinds import MANAGED_SERVICE
 from moorline.meta.labels import selector_text
 from moorline.meta.paths import KubeObject, get_nested
 from moorline.resources.lookup import Lookup, NotFound, Unresolved, layer_at, name_of, namespace_of, problem_at
-
-FOLLOW_LAYER = "follow"
 
 
 def followed_by(resource: Document, objects: Lookup, own_names: set[str]) -> Document | None:

@@ -8,7 +8,7 @@ from moorline.engine.compose.merge import merge_layers
 from moorline.engine.plan.options import PlanOptions
 from moorline.engine.plan.ownership import owner_reference
 from moorline.engine.service.fields import SELECTOR
-from moorline.engine.service.record import ManagedBy, managing_resource, record_or_none
+from moorline.engine.service.record import FOLLOW_LAYER, ManagedBy, managing_resource, record_or_none
 from moorline.engine.service.types import SERVICE, Service, as_service
 from moorline.manifest.documents import Document
 from moorline.meta.errors import InvalidInput
@@ -18,7 +18,7 @@ from moorline.meta.objects import is_owned_by
 from moorline.meta.paths import Json, KubeObject, covers, get_nested
 from moorline.meta.store import key_of
 from moorline.resources import indexes
-from moorline.resources.follow import FOLLOW_LAYER, follow_layers, followed_by
+from moorline.resources.follow import follow_layers, followed_by
 from moorline.resources.lookup import (
     Lookup,
     NotFound,

@@ -26,6 +26,7 @@ from moorline.meta.paths import (
 RECORD_ANNOTATION = "moorline.dev/declared"
 RECORD_PATH = (*ANNOTATIONS, RECORD_ANNOTATION)
 FORMAT = 1
+FOLLOW_LAYER = "follow"  # the layer of what a ManagedService takes from the Service that it follows
 
 
 class ManagedBy(NamedTuple):

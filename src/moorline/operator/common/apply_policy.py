@@ -9,7 +9,7 @@ from moorline.engine.plan.model import Plan
 from moorline.engine.plan.options import PlanOptions
 from moorline.engine.plan.planner import make_plan
 from moorline.engine.service.fields import SELECTOR
-from moorline.engine.service.record import ManagedBy, managing_resource
+from moorline.engine.service.record import FOLLOW_LAYER, ManagedBy, managing_resource
 from moorline.engine.service.types import Service, ServiceSpec
 from moorline.executor.results import AwaitingCleanup, NotAsDeclared, Refused, ReplacementFailed, ReplacementInterrupted
 from moorline.kube.clock import Clock
@@ -31,7 +31,6 @@ from moorline.operator.common.waits import (
 from moorline.operator.runtime.conditions import ReconcileResult
 from moorline.operator.runtime.errors import NotLeading
 from moorline.operator.runtime.metrics import Metrics
-from moorline.resources.follow import FOLLOW_LAYER
 from moorline.resources.moves import ServiceRequest
 
 _MOST_DELETED = 10_000

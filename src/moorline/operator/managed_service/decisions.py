@@ -8,7 +8,7 @@ from typing import cast
 from moorline.engine.service.consequences import assess
 from moorline.engine.service.fields import SELECTOR
 from moorline.engine.service.normalize import writable_copy
-from moorline.engine.service.record import RECORD_PATH, ManagedBy, managing_resource, record_or_none
+from moorline.engine.service.record import FOLLOW_LAYER, RECORD_PATH, ManagedBy, managing_resource, record_or_none
 from moorline.engine.service.types import SERVICE, Service, as_service
 from moorline.meta.labels import SERVICE_NAME_LABEL
 from moorline.meta.objects import condition
@@ -20,7 +20,6 @@ from moorline.operator.common.ready_pods import PodCheck
 from moorline.operator.common.service_status import service_entry, without_empty
 from moorline.operator.runtime.conditions import ReconcileResult
 from moorline.resources import endpoint_mirror
-from moorline.resources.follow import FOLLOW_LAYER
 from moorline.resources.lookup import Lookup
 from moorline.resources.moves import ServiceRequest
 from moorline.resources.status import ManagedEntry

@@ -6,14 +6,13 @@ from datetime import datetime, timedelta
 from typing import cast
 
 from moorline.engine.service.fields import SELECTOR, type_of
-from moorline.engine.service.record import record_or_none
+from moorline.engine.service.record import FOLLOW_LAYER, record_or_none
 from moorline.engine.service.types import Service
 from moorline.meta.labels import SERVICE_NAME_LABEL
 from moorline.meta.paths import Json, get_nested
 from moorline.operator.common.service_status import service_entry, without_empty
 from moorline.operator.common.waits import awaiting_deletion
 from moorline.operator.runtime.conditions import Awaited, ReconcileResult, requeued_by, timestamp
-from moorline.resources.follow import FOLLOW_LAYER
 from moorline.resources.moves import Move
 from moorline.resources.schemas import duration_seconds
 from moorline.resources.status import ManagedEntry, Retiring, WaitEntry, seconds_since
