@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from moorline.engine.service import ports
 from moorline.engine.service.allocations import family_of
-from moorline.engine.service.types import Service
+from moorline.engine.service.types import Service, ServicePort
 from moorline.meta.kinds import ENDPOINT_SLICE, ENDPOINTS
 from moorline.meta.labels import SERVICE_NAME_LABEL
 from moorline.meta.names import stable_hash
@@ -85,14 +85,42 @@ def _endpoint_groups(followed: Service, objects: Lookup) -> Iterator[tuple[str, 
 
 def _ports_for(follower: Service, followed: Service, slice_ports: list[Json]) -> list[Json]:
     """A slice's ports pair with its Service's by name, so they follow a template's renames and additions."""
-    numbers = {port.get("name", ""): port.get("port") for port in slice_ports}
     ours, theirs = follower["spec"].get("ports", []), followed["spec"].get("ports", [])
     found = []
-    for port, index in zip(ours, ports.match(ours, theirs), strict=True):
+    for port, index in zip(ours, _counterparts(ours, theirs), strict=True):
         number = port.get("targetPort")
         if index is not None and (number == theirs[index].get("targetPort") or isinstance(number, str)):
-            number = numbers.get(theirs[index].get("name", ""))
+            number = _endpoint_port(theirs[index], theirs, slice_ports)
         if isinstance(number, int):
             extras = {"appProtocol": port["appProtocol"]} if "appProtocol" in port else {}
             found.append({"name": port.get("name", ""), "protocol": ports.key(port)[1], "port": number, **extras})
     return found
+
+
+def _counterparts(ours: list[ServicePort], theirs: list[ServicePort]) -> list[int | None]:
+    """A port that has both a new name and a new number still has the target port that it was given."""
+    matches = ports.match(ours, theirs)
+    for place, port in enumerate(ours):
+        if matches[place] is None:
+            target = port.get("targetPort")
+            alike = (i for i, other in enumerate(theirs) if _target(other) == _target(port))
+            matches[place] = next((i for i in alike if i not in matches or isinstance(target, str)), None)
+    return matches
+
+
+def _target(port: ServicePort) -> tuple[object, str]:
+    return port.get("targetPort"), ports.key(port)[1]
+
+
+def _endpoint_port(port: ServicePort, theirs: list[ServicePort], slice_ports: list[Json]) -> int | None:
+    """By name. Where the followed port was renamed and its endpoints were not, by what it points at."""
+    names = {other.get("name", "") for other in theirs}
+    protocol, target = ports.key(port)[1], port.get("targetPort")
+    named = (each for each in slice_ports if each.get("name", "") == port.get("name", ""))
+    unclaimed = (
+        each
+        for each in slice_ports
+        if each.get("name", "") not in names and each.get("protocol", ports.DEFAULT_PROTOCOL) == protocol
+        if target in (each.get("port"), each.get("name"))
+    )
+    return (next(named, None) or next(unclaimed, {})).get("port")
