@@ -5,6 +5,7 @@ import yaml
 
 from tests.support.cli import moorline
 from tests.support.manifests import as_yaml, at, service
+from tests.support.operator import resource
 
 
 def override(spec, name="pin", rest=""):
@@ -80,12 +81,26 @@ def test_a_pinned_type_drops_what_it_rules_out():
     ports = [{"name": "web", "port": 80, "nodePort": 30001}]
     base = service(type="LoadBalancer", loadBalancerIP="192.0.2.1", externalTrafficPolicy="Local", ports=ports)
     spec = rendered_spec(base, "{spec: {type: ClusterIP}}")
+    assert spec.pop("loadBalancerIP") == "192.0.2.1"  # The operator leaves it too: it is the way back to the address.
     assert spec == {"type": "ClusterIP", "selector": base["spec"]["selector"], "ports": [{"name": "web", "port": 80}]}
 
 
-def test_a_null_leaves_an_allocation_as_the_operator_does():
-    base = service(type="NodePort", ports=[{"name": "web", "port": 80, "nodePort": 30001}])
-    assert rendered_spec(base, "{spec: {ports: [{name: web, nodePort: null}]}}")["ports"] == base["spec"]["ports"]
+def test_a_null_releases_a_node_port_only_where_the_operator_can():
+    base = service(type="LoadBalancer", ports=[{"name": "web", "port": 80, "nodePort": 30001}])
+    release = "{unset: ['spec.ports[web].nodePort'], spec: {allocateLoadBalancerNodePorts: %s}}"
+    assert rendered_spec(base, release % "false")["ports"] == [{"name": "web", "port": 80, "nodePort": None}]
+    refused = moorline("render", "-f", "-", stdin=as_yaml(base, pinning(release % "true"))).ok(2)
+    assert "spec.ports[web].nodePort: cannot be released" in refused.err
+
+
+def test_a_port_without_a_selector_may_be_renamed_only_on_a_follower():
+    rename = pinning("{spec: {ports: [{name: http, port: 80}]}}")
+    refused = moorline("render", "-f", "-", stdin=as_yaml(service(selector=None), rename)).ok(2)
+    assert "spec.ports[web].name: the Service has no selector" in refused.err
+    follower = resource("ManagedService", "web", follow={"name": "db"})
+    ran = moorline("render", "-f", "-", "-o", "json", stdin=as_yaml(service("db", selector=None), follower, rename))
+    rendered = ran.ok().json["items"][1]
+    assert (at(rendered, "spec.ports[*].name"), rendered["metadata"]) == (["http"], {"name": "web"})
 
 
 def test_each_override_finds_a_port_that_the_others_rename_and_renumber():

@@ -105,6 +105,9 @@ def incomplete(spec: ServiceSpec) -> str | None:
                     f"spec.ports: {both} would share {name} {claim[0]}/{claim[1]}, and one is another writer's; "
                     "choose another number, or remove that port with `$patch: delete`"
                 )
+    for name, count in Counter(port.get("name", "") for port in listed).items():
+        if name and count > 1:
+            return f"spec.ports: two ports would have the name {name}; choose another for one of them"
     if unnamed := next((port for port in listed if not port.get("name")), None):
         return (
             f"spec.ports[{ports.label(unnamed)}]: needs a name, because with another writer's ports the Service "

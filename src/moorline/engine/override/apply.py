@@ -7,9 +7,12 @@ step, and a value that is not ours is the one that the owner last wrote.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import reduce
 from typing import Any
 
 from moorline.engine.compose.validate import incomplete
+from moorline.engine.override.endpoints import is_follower
+from moorline.engine.override.merged_ports import untangled
 from moorline.engine.override.model import (
     NOT_APPLICABLE,
     OverrideInput,
@@ -24,7 +27,7 @@ from moorline.engine.override.resolve import CONTROLLING_FIELDS, Resolution
 from moorline.engine.service import ports
 from moorline.engine.service.fields import CONDITIONAL, TYPE, default_of, unmet_requirement
 from moorline.engine.service.normalize import must_await_cleanup, writable_copy
-from moorline.engine.service.types import Service
+from moorline.engine.service.types import Service, ServicePort
 from moorline.meta.paths import PORTS, Path, get_nested, set_nested
 
 _STRUCTURE = (PORTS, TYPE, *ADDRESS_PATHS)
@@ -34,6 +37,8 @@ def pin(
     given: Service, stored: Service | None, overrides: Sequence[OverrideInput], options: OverrideOptions
 ) -> OverrideResult:
     """`given` is the stored Service or a write on its way in; `stored` is None for a create. Oldest override first."""
+    if stored and options.in_admission:
+        given = untangled(given, stored, _merged_records(overrides))
     untouched = OverrideResult(
         writable_copy(given), {override.name: OverrideOutcome(override.record) for override in overrides}
     )
@@ -48,7 +53,10 @@ def pin(
         reduced = _pin(given, stored, [fallback.get(override.name, override) for override in overrides], options)
         if not incomplete(reduced.service["spec"]):
             for name in fallback:
-                reduced.outcomes[name].notes.insert(0, (NOT_APPLICABLE, error))
+                # A pin that was refused may be why the rest is not valid.
+                causes = [note for note in result.outcomes[name].notes if note[0] == NOT_APPLICABLE]
+                notes = [*causes, (NOT_APPLICABLE, error), *reduced.outcomes[name].notes]
+                reduced.outcomes[name].notes = list(dict.fromkeys(notes))
             return reduced
     return untouched if options.in_admission else result
 
@@ -63,14 +71,16 @@ def _fallbacks(overrides: Sequence[OverrideInput]) -> Iterator[dict[str, Overrid
     yield {override.name: replace(override, skipped_paths=_STRUCTURE) for override in overrides}
 
 
+def _merged_records(overrides: Sequence[OverrideInput]) -> Pins:
+    return reduce(merged, (override.record for override in overrides), {})
+
+
 def _pin(
     given: Service, stored: Service | None, overrides: Sequence[OverrideInput], options: OverrideOptions
 ) -> OverrideResult:
-    record: Pins = {}
-    for override in overrides:
-        record = merged(record, override.record)
+    record = _merged_records(overrides)
     original, stored_spec = unpin(given, stored, record, options), stored["spec"] if stored else {}
-    resolution = Resolution(overrides, original, stored_spec, options)
+    resolution = Resolution(overrides, original, stored_spec, options, is_follower=is_follower(stored or given))
     values = {path: value for path, value in resolution.values.items() if path not in original.unexplained}
     normalizer = Normalizer(given["spec"], stored_spec, original, values, options)
     result = OverrideResult(service := normalizer.service(), resolution.outcomes, withheld=normalizer.withheld)
@@ -119,7 +129,14 @@ def _owner_values(original: OriginalService, record: Pins, applied: dict[Path, A
     owner_values = {path: value for path, value in first.items() if value is not None or not is_allocation(path)}
     # Our own value is not the owner's: the server calls a webhook again after another has changed the write.
     return {
-        p: value
+        p: _with_node_port(value, record[p].original) if p in record and p[:-1] == PORTS else value
         for p, value in (owner_values | original.owner_values).items()
         if not (p in applied and satisfies(p, value, applied[p]))
     }
+
+
+def _with_node_port(port: ServicePort | None, earlier: ServicePort | None) -> ServicePort | None:
+    """An owner that resends a port which a pin removes leaves out its node port, and has not given it up."""
+    if port and earlier and "nodePort" in earlier:
+        return ServicePort(nodePort=earlier["nodePort"]) | port
+    return port

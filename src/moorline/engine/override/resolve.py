@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, cast
 
+from moorline.engine.override.endpoints import without_endpoint
 from moorline.engine.override.model import (
     CONFLICT,
     NOT_APPLICABLE,
@@ -51,7 +52,10 @@ class Resolution:
         original: OriginalService,
         stored: ServiceSpec,
         options: OverrideOptions,
+        *,
+        is_follower: bool = False,
     ) -> None:
+        self._is_follower = is_follower
         self._overrides, self._original, self._stored, self._options = overrides, original, stored, options
         self.outcomes = {override.name: OverrideOutcome() for override in overrides}
         self.values: dict[Path, Any] = {}
@@ -155,9 +159,11 @@ class Resolution:
             return NOT_APPLICABLE, f"spec.type: a headless Service cannot be a {value}; use a ManagedService"
         if needs := _needs(path, value, controlling_fields):
             if is_release(path, value):
-                why = "cannot be released, since the server would allocate another"
-                return NOT_APPLICABLE, f"{format_path(path)}: {why}; pin {needs}, or stop unsetting it"
+                refusal = "cannot be released, since the server would allocate another"
+                return NOT_APPLICABLE, f"{format_path(path)}: {refusal}; pin {needs}, or stop unsetting it"
             return NOT_APPLICABLE, f"{format_path(path)}: needs {needs}; pin that too, or remove it"
+        if not self._is_follower and (why := without_endpoint(path, value, self._original.view, controlling_fields)):
+            return NOT_APPLICABLE, why
         if is_frozen(path, self._stored, controlling_fields) and not agrees(
             path, get_nested(self._stored, *path[1:]), value
         ):

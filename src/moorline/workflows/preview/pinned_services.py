@@ -15,10 +15,12 @@ from moorline.engine.override.model import CONFLICT, OverrideInput, OverrideOpti
 from moorline.engine.override.normalize import ADDRESS_PATHS
 from moorline.engine.service import ports
 from moorline.engine.service.fields import unmet_requirement
+from moorline.engine.service.record import FOLLOW_LAYER, RECORD_PATH, ManagedBy, Record
 from moorline.engine.service.types import Service, as_service
 from moorline.manifest.documents import Document
 from moorline.meta.errors import InvalidInput, Problem
-from moorline.meta.paths import PORTS, Path, get_nested, get_path
+from moorline.meta.kinds import MANAGED_SERVICE
+from moorline.meta.paths import PORTS, Path, get_nested, get_path, set_nested
 from moorline.resources.lookup import Lookup, namespace_of, problem_at, subject_of
 from moorline.resources.service_override import describe_target, layers_of, selects
 
@@ -47,7 +49,7 @@ def is_target(desired: Desired, override: Document) -> bool:
 
 
 def _pinned(base: Desired, overrides: list[tuple[Document, OverrideInput]]) -> Desired:
-    result = pin(as_service(base.service), None, [each for _, each in overrides], OverrideOptions())
+    result = pin(_as_created(base), None, [each for _, each in overrides], OverrideOptions())
     outcomes = [result.outcomes[each.name] for _, each in overrides]
     problems: list[Problem] = []
     for (document, _), outcome in zip(overrides, outcomes, strict=True):
@@ -61,6 +63,14 @@ def _pinned(base: Desired, overrides: list[tuple[Document, OverrideInput]]) -> D
     if problems := across_fields(desired):
         raise InvalidInput(problem.about(base.name) for problem in problems)
     return desired
+
+
+def _as_created(base: Desired) -> Service:
+    """A follower has its record, by which `pin` knows that Moorline writes its endpoints."""
+    service = as_service(base.service)
+    if followed := {path: FOLLOW_LAYER for path, entry in base.values() if entry.layer.name == FOLLOW_LAYER}:
+        set_nested(service, RECORD_PATH, Record(base.name, ManagedBy(MANAGED_SERVICE.name), followed).encode())
+    return service
 
 
 def _problems(override: Document, outcome: OverrideOutcome, service_name: str) -> Iterator[Problem]:
@@ -97,12 +107,11 @@ def _declared_fields(
 
 def _remains(path: Path, entry: Value, pinned: Service, pins: set[Path]) -> bool:
     """Whether a value of the Service's own, which no override pins, is still declared."""
-    # `pin` leaves an idle field in place for the owner, such as the loadBalancerIP of a NodePort Service.
+    if path not in ADDRESS_PATHS:
+        return bool(get_path(pinned, path) == entry.value)
+    # `pin` fits the addresses to a pinned one. Between two declared values, that would hide a contradiction.
     requirement = unmet_requirement(path, entry.value, pinned["spec"])
-    if requirement and not pins.isdisjoint(requirement.reads):
-        return False
-    # It also fits the addresses to a pinned one. Between two declared values, that would hide a contradiction.
-    return path in ADDRESS_PATHS or get_path(pinned, path) == entry.value
+    return requirement is None or pins.isdisjoint(requirement.reads)
 
 
 def _declared_ports(base: Desired, outcomes: list[OverrideOutcome], pinned: Service) -> list[DeclaredPort]:

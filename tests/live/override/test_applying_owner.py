@@ -1,0 +1,94 @@
+"""An owner that uses server-side apply without force, under pins that change which ports there are.
+
+The real server does the merging. The webhook is the engine alone, so that each case takes a few requests.
+"""
+
+from dataclasses import replace
+
+import pytest
+from moorline.engine.override.owner_write import pin_write
+
+from moorline.engine.override.model import OverrideOptions
+from moorline.engine.service.normalize import writable_copy
+from tests.support.manifests import at, service
+from tests.support.pins import pins
+from tests.support.webhooks import mutating_webhook
+
+WEB, ADMIN = {"name": "web", "port": 80}, {"name": "admin", "port": 81}
+RENUMBER = [{"name": "web", "port": 8080}]
+
+
+@pytest.fixture
+def owner(cluster, tmp_path):
+    """Applies these ports under these pins, given as one list of ports for each layer."""
+    state = {"records": {}}
+
+    def patch_for(request):
+        if request["name"] != "web":
+            return []
+        records = state["records"]
+        override = replace(pins(), layers=[pins(ports=listed).layers[0] for listed in state["layers"]])
+        if records:
+            override = replace(override, record=records["a"].pins, pinned=records["a"].pinned)
+        write = pin_write(request["object"], request["oldObject"], [override], records, OverrideOptions())
+        state["records"] = write.records
+        return [{"op": "add", "path": "/spec", "value": write.service["spec"]}]
+
+    def apply(ports, *layers):
+        state["layers"] = layers
+        body, url = service(type="NodePort", ports=ports), cluster.url("web?fieldManager=owner")
+        return cluster.sandbox.request("PATCH", url, body, content_type="application/apply-patch+yaml")
+
+    with mutating_webhook(cluster, tmp_path, patch_for):
+        yield apply
+    cluster.delete()
+
+
+def shape(live):
+    return " ".join("{}:{port}/{protocol}>{targetPort}".format(p.get("name", ""), **p) for p in live["spec"]["ports"])
+
+
+@pytest.mark.parametrize(
+    ("ports", "layers", "expected"),
+    [
+        ([WEB, ADMIN], [RENUMBER], "web:8080/TCP>80 admin:81/TCP>81"),
+        ([WEB, ADMIN], [[{"name": "admin", "protocol": "UDP"}]], "web:80/TCP>80 admin:81/UDP>81"),
+        ([WEB, ADMIN], [[{"name": "http", "port": 80}]], "http:80/TCP>80 admin:81/TCP>81"),
+        ([WEB, ADMIN], [RENUMBER, [{"name": "http", "port": 8080}]], "http:8080/TCP>80 admin:81/TCP>81"),
+        ([WEB, ADMIN], [[WEB | {"port": 81}, ADMIN | {"port": 80}]], "web:81/TCP>80 admin:80/TCP>81"),
+        ([WEB, ADMIN], [[WEB | {"port": 81}, ADMIN | {"port": 82}]], "web:81/TCP>80 admin:82/TCP>81"),
+        ([WEB, ADMIN], [[{"name": "admin", "$patch": "delete"}, WEB | {"port": 81}]], "web:81/TCP>80"),
+        ([WEB, ADMIN], [[{"name": "web", "$patch": "delete"}]], "admin:81/TCP>81"),
+        ([WEB], [[{"name": "extra", "port": 82}]], "web:80/TCP>80 extra:82/TCP>82"),
+        ([{"port": 80}], [[{"port": 8080}]], ":8080/TCP>80"),
+        ([{"port": 80}], [[WEB, {"name": "extra", "port": 82}]], "web:80/TCP>80 extra:82/TCP>82"),
+    ],
+)
+def test_a_repeated_apply_changes_nothing(owner, ports, layers, expected):
+    first = owner(ports, *layers)
+    assert shape(first) == expected
+    for _ in range(2):
+        assert writable_copy(owner(ports, *layers)) == writable_copy(first)
+
+
+@pytest.mark.parametrize(
+    ("pinned", "ports", "expected"),
+    [
+        (RENUMBER, [WEB | {"targetPort": 9}, ADMIN], "web:8080/TCP>9 admin:81/TCP>81"),
+        (RENUMBER, [WEB | {"port": 90}, ADMIN], "web:8080/TCP>90 admin:81/TCP>81"),
+        (RENUMBER, [WEB | {"port": 8080}, ADMIN], "web:8080/TCP>80 admin:81/TCP>81"),
+        (RENUMBER, [WEB, ADMIN, {"name": "new", "port": 9}], "web:8080/TCP>80 admin:81/TCP>81 new:9/TCP>9"),
+        ([{"name": "web", "protocol": "UDP"}], [ADMIN], "admin:81/TCP>81"),
+        (
+            [{"name": "extra", "port": 82}],
+            [WEB, ADMIN, {"name": "extra", "port": 83}],
+            "web:80/TCP>80 admin:81/TCP>81 extra:82/TCP>83",
+        ),
+    ],
+)
+def test_the_owners_edits_are_applied_and_node_ports_stay(owner, pinned, ports, expected):
+    before = owner([WEB, ADMIN], pinned)
+    edited = owner(ports, pinned)
+    assert shape(edited) == expected and writable_copy(owner(ports, pinned)) == writable_copy(edited)
+    for each in edited["spec"]["ports"]:
+        assert at(before, f"spec.ports[{each['name']}].nodePort") in (each["nodePort"], None)
