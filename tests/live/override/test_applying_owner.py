@@ -3,15 +3,15 @@
 The real server does the merging. The webhook is the engine alone, so that each case takes a few requests.
 """
 
-from dataclasses import replace
-
 import pytest
-from moorline.engine.override.owner_write import pin_write
 
-from moorline.engine.override.model import OverrideOptions
+from moorline.engine.override.apply import pin
+from moorline.engine.override.model import OverrideInput
+from moorline.engine.override.record import record_owner_write
 from moorline.engine.service.normalize import writable_copy
+from moorline.engine.service.ports import with_defaults
 from tests.support.manifests import at, service
-from tests.support.pins import pins
+from tests.support.pins import IN_ADMISSION, pins
 from tests.support.webhooks import mutating_webhook
 
 WEB, ADMIN = {"name": "web", "port": 80}, {"name": "admin", "port": 81}
@@ -21,21 +21,21 @@ RENUMBER = [{"name": "web", "port": 8080}]
 @pytest.fixture
 def owner(cluster, tmp_path):
     """Applies these ports under these pins, given as one list of ports for each layer."""
-    state = {"records": {}}
+    state = {"record": {}, "pinned": []}
 
     def patch_for(request):
         if request["name"] != "web":
             return []
-        records = state["records"]
-        override = replace(pins(), layers=[pins(ports=listed).layers[0] for listed in state["layers"]])
-        if records:
-            override = replace(override, record=records["a"].pins, pinned=records["a"].pinned)
-        write = pin_write(request["object"], request["oldObject"], [override], records, OverrideOptions())
-        state["records"] = write.records
+        override = OverrideInput("a", state["layers"], state["record"], state["pinned"])
+        write = pin(request["object"], request["oldObject"], [override], IN_ADMISSION)
+        outcome = write.outcomes["a"]
+        state.update(
+            record=record_owner_write(override.record, outcome.record, write.owner_values), pinned=outcome.pinned
+        )
         return [{"op": "add", "path": "/spec", "value": write.service["spec"]}]
 
     def apply(ports, *layers):
-        state["layers"] = layers
+        state["layers"] = [pins(ports=listed).layers[0] for listed in layers]
         body, url = service(type="NodePort", ports=ports), cluster.url("web?fieldManager=owner")
         return cluster.sandbox.request("PATCH", url, body, content_type="application/apply-patch+yaml")
 
@@ -64,11 +64,12 @@ def shape(live):
         ([{"port": 80}], [[WEB, {"name": "extra", "port": 82}]], "web:80/TCP>80 extra:82/TCP>82"),
     ],
 )
-def test_a_repeated_apply_changes_nothing(owner, ports, layers, expected):
+def test_a_repeated_apply_changes_nothing_and_the_owners_ports_come_back(owner, ports, layers, expected):
     first = owner(ports, *layers)
     assert shape(first) == expected
     for _ in range(2):
-        assert writable_copy(owner(ports, *layers)) == writable_copy(first)
+        assert owner(ports, *layers) == first
+    assert shape(owner(ports)) == shape({"spec": {"ports": list(map(with_defaults, ports))}})
 
 
 @pytest.mark.parametrize(
