@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from moorline.engine.compose.desired import Desired
 from moorline.engine.compose.validate import incomplete, near_misses
+from moorline.engine.service.fields import EXTERNAL_IPS
 from moorline.engine.service.types import Service, as_service
 from moorline.meta.errors import Problem
 from moorline.meta.labels import parse_selector
@@ -47,6 +48,8 @@ def render_input(
         for request in preview.state.services if preview.state else ():
             services.append(request.desired)
             roots.append(preview.resource)
+    # What `apply` writes itself needs no flag of the operator's.
+    own_ips = [declared.desired.fields.get(EXTERNAL_IPS) for declared in evaluation.services]
     if evaluation.overrides:
         from moorline.workflows.preview.pinned_services import apply_overrides  # Late, as in `evaluate`.
 
@@ -63,6 +66,10 @@ def render_input(
         if reason := incomplete(manifest["spec"]):
             text = f"service/{desired.name}: could change a Service, but not create one: {reason}"
             notify(Notice(text, is_warning=True))
+        if (ips := desired.fields.get(EXTERNAL_IPS)) and ips not in own_ips:
+            from moorline.workflows.preview.external_ips import NEEDS_FLAG  # Late, since it imports the planner.
+
+            notify(Notice(f"service/{desired.name}: {NEEDS_FLAG}", is_warning=True))
         rendered.append(RenderedService(manifest, desired))
     return rendered
 

@@ -103,6 +103,28 @@ def test_a_port_without_a_selector_may_be_renamed_only_on_a_follower():
     assert (at(rendered, "spec.ports[*].name"), rendered["metadata"]) == (["http"], {"name": "web"})
 
 
+@pytest.mark.parametrize(
+    ("documents", "warns"),
+    [
+        ([service(), pinning("{spec: {externalIPs: [192.0.2.1]}}")], True),
+        ([resource("ManagedService", "web", template={"spec": service(externalIPs=["192.0.2.1"])["spec"]})], True),
+        ([service(externalIPs=["192.0.2.1"]), pinning("{spec: {type: NodePort}}")], False),
+    ],
+)
+def test_external_ips_that_the_operator_would_write_get_a_warning(documents, warns, tmp_path):
+    (base := tmp_path / "base.yaml").write_text(as_yaml(service(externalIPs=["192.0.2.1"] * (not warns))))
+    for command, code in ((["render"], 0), (["diff", "--base", base], 1)):
+        ran = moorline(*command, "-f", "-", stdin=as_yaml(*documents)).ok(code)
+        assert ("--allow-external-ips" in ran.err) == warns
+
+
+def test_an_offline_diff_shows_a_release(tmp_path):
+    (base := tmp_path / "base.yaml").write_text(as_yaml(owners := service(type="LoadBalancer")))
+    release = pinning("{unset: ['spec.ports[web].nodePort'], spec: {allocateLoadBalancerNodePorts: false}}")
+    ran = moorline("diff", "--base", base, "-f", "-", stdin=as_yaml(owners, release)).ok(1)
+    assert "releases the node port of port web [loses-address]" in ran.out
+
+
 def test_each_override_finds_a_port_that_the_others_rename_and_renumber():
     base = service(type="NodePort", ports=[{"name": "web", "port": 80, "targetPort": 8080}])
     edits = ("{name: http, port: 80}", "{name: web, port: 81}", "{port: 80, nodePort: 30001}")

@@ -25,6 +25,7 @@ from moorline.workflows.input.write_order import write_order
 from moorline.workflows.notice import Notice, Notify
 from moorline.workflows.offline.applied import as_applied, without_stand_ins
 from moorline.workflows.offline.manifests import Declaration, Manifests, ResourceKey, read_layers, read_manifests
+from moorline.workflows.preview.external_ips import with_external_ip_checks
 from moorline.workflows.preview.selector_check import without_endpoint_check
 from moorline.workflows.preview.service_diff import ServiceDiff
 
@@ -59,6 +60,7 @@ def diff_base(options: BaseOptions, notify: Notify) -> DiffResult:
             raise MoorlineError(f"nothing in the base or the input has the labels {selector.text}; check -l")
     live = {key: _applied(base.services[key]) for key in keys if key in base.services}
     services = [_diff(key, live.get(key), base, new) for key in keys]
+    services = with_external_ip_checks(services, new.evaluation.input_set.catalog)
     errors = write_order(new.evaluation.services, live, PlanOptions(APPLY, adopt=True)).obstacles
     errors += _unresolved(resources, base, new, notify)
     _note_moves(services, options, notify)

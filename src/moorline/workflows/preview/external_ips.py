@@ -16,10 +16,7 @@ from moorline.resources.lookup import Lookup
 from moorline.resources.templates import upper_layers
 from moorline.workflows.preview.service_diff import ServiceDiff
 
-NEEDS_FLAG = (
-    "spec.externalIPs: the operator refuses them, and makes none of these changes, "
-    "unless it was started with --allow-external-ips"
-)
+NEEDS_FLAG = "spec.externalIPs: the operator refuses to write this unless it was started with --allow-external-ips"
 
 
 def with_external_ip_checks(diffs: Sequence[ServiceDiff], objects: Lookup) -> list[ServiceDiff]:
