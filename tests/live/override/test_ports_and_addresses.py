@@ -77,7 +77,7 @@ def test_a_managed_service_releases_a_node_port(cluster):
     assert "[loses-address]" in cluster.diff(declared(nodePort=None)).ok(1).out
     cluster.apply(declared(nodePort=None)).ok()
     eventually(lambda: node_ports(cluster.get()) == [None, admin])
-    cluster.assert_at_rest(declared(nodePort=None))
+    assert cluster.diff(declared(nodePort=None)).ok().out == ""
 
 
 def test_a_port_without_a_selector_keeps_its_name(cluster):
