@@ -1,4 +1,4 @@
-"""What a release stored opens whole: today's code writes nothing on meeting it, and then acts on it rightly.
+"""What a release stored opens whole: today's code changes no value on meeting it, and then acts on it rightly.
 
 All of a release's stories are loaded before today's operator starts, as in an upgrade. Each has a namespace, which
 at most one test changes. Freed addresses and node ports must stay free, so no test has the server choose one.
@@ -13,6 +13,8 @@ from contextlib import ExitStack
 import pytest
 
 import moorline
+from moorline.engine.override.managed_fields import read_records
+from moorline.engine.override.record import encode
 from tests.compatibility import objects
 from tests.compatibility.recordings import CLUSTER_WIDE, RELEASES, stories_of
 from tests.compatibility.rig import SLICES, control_plane, operating
@@ -116,6 +118,10 @@ def has_plain_messages(story):
     return all(PLAIN_MESSAGE.fullmatch(c["message"]) for obj in ours for c in at(obj, "status.conditions") or ())
 
 
+def has_override(story):
+    return any(obj["kind"] == "ServiceOverride" for obj in story["objects"])
+
+
 def without_messages(stored):
     stored = copy.deepcopy(stored)
     for condition in (condition for obj in stored for condition in at(obj, "status.conditions") or ()):
@@ -144,7 +150,7 @@ def test_todays_crds_take_every_stored_field(story):
     assert story.loaded == story.stored
 
 
-@where(lambda name, story: has_plain_messages(story))
+@where(lambda name, story: has_plain_messages(story) and not has_override(story))
 def test_the_operator_opens_it_with_no_write(story):
     assert story.written == []
     assert story.opened == story.stored
@@ -154,6 +160,25 @@ def test_the_operator_opens_it_with_no_write(story):
 def test_the_operator_changes_at_most_a_message(story):
     assert set(story.written) <= {"managedservices", "serviceoverrides", "events"}
     assert without_messages(story.opened) == without_messages(story.stored)
+
+
+@where(lambda name, story: has_override(story))
+def test_an_overrides_record_moves_onto_its_service_and_its_status_keeps_every_field(story):
+    assert sorted(story.written) == ["serviceoverrides", "services"]
+    opened = copy.deepcopy(story.opened)
+    [override] = [obj for obj in opened if obj["kind"] == "ServiceOverride"]
+    [entry] = override["status"]["targets"]
+    [live] = [obj for obj in opened if (obj["kind"], obj["metadata"]["name"]) == ("Service", entry["name"])]
+    [record] = read_records(live).values()
+    assert encode(record.pins) == entry["record"]
+
+    del entry["duringOutage"]
+    for added in ("targetCount", "lastGood", "refuseDuringOutage"):
+        override["status"].pop(added, None)
+    others = story.was(name=entry["name"])["metadata"]["managedFields"]
+    assert live["metadata"]["managedFields"][1:] == [each for each in others if each["manager"] != "moorline-override"]
+    live["metadata"]["managedFields"] = others
+    assert opened == story.stored
 
 
 @on("applied")

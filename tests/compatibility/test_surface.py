@@ -7,6 +7,11 @@ from tests.compatibility.comparison import breaks
 from tests.compatibility.recordings import RELEASES, surface_of
 
 RECORDED = {release: surface_of(release) for release in RELEASES}
+# Corrected: under Fail, an outage refused harmless updates, and some owners answer that by deleting their Service.
+CORRECTED = {
+    "operator --webhook-failure-policy: default was 'Fail', and is 'Auto'",
+    "$.webhook.failurePolicy: default was 'Fail', and is 'Auto'",
+}
 
 
 def recorded(sections):
@@ -16,7 +21,7 @@ def recorded(sections):
 
 def assert_kept(released, today):
     assert released
-    found = breaks(released, today)
+    found = [line for line in breaks(released, today) if line not in CORRECTED]
     assert not found, "\n".join(found)
 
 

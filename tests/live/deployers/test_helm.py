@@ -1,17 +1,12 @@
 """`helm template | moorline diff` against real installs and upgrades."""
 
-import json
-import subprocess
-from pathlib import Path
-
 import pytest
 import yaml
 
-from moorline.sandbox.binaries import tool
 from tests.support.deployers import comparable, edit_as, real_changes
+from tests.support.helm import Helm
 from tests.support.manifests import service
 
-CHART = Path(__file__).parent / "chart"
 SCHEME = "service.beta.kubernetes.io/aws-load-balancer-scheme"
 SQL, ADMIN = {"name": "sql", "port": 5432}, {"name": "admin", "port": 8008, "targetPort": "http"}
 OPENED = {"spec": {"loadBalancerSourceRanges": None}}
@@ -19,22 +14,7 @@ NO_METRICS = {"metrics": {"enabled": False}}
 INSIDE = {"type": "ClusterIP", "loadBalancerSourceRanges": None, "externalTrafficPolicy": None}
 
 
-class Helm:
-    def __init__(self, cluster, home):
-        self.cluster, self.home = cluster, home
-
-    def run(self, verb, values, *flags, release="shop"):
-        command = [tool("helm"), verb, release, CHART, *self.cluster.flags, "-f", "-", *flags]
-        environment = {"HOME": str(self.home), "KUBECONFIG": self.cluster.kubeconfig}
-        return subprocess.run(
-            command, input=json.dumps(values), capture_output=True, text=True, env=environment, timeout=120
-        )
-
-    def ok(self, verb, values, *flags, release="shop"):
-        done = self.run(verb, values, *flags, release=release)
-        assert done.returncode == 0, done.stderr
-        return done.stdout
-
+class PredictedHelm(Helm):
     def diff(self, values, *flags, cluster=None):
         return (cluster or self.cluster).diff(self.ok("template", values), flags=["-o", "json", *flags])
 
@@ -71,7 +51,7 @@ def risks(*entries):
 
 @pytest.fixture
 def helm(cluster, tmp_path):
-    return Helm(cluster, tmp_path)
+    return PredictedHelm(cluster, tmp_path)
 
 
 UPGRADES = {

@@ -135,14 +135,15 @@ def test_the_deployments_own_arguments_register_the_webhook_by_service(fresh, tm
     container = Cluster(fresh.sandbox, HOME).get("moorline", "deployments", "apps/v1")["spec"]["template"]["spec"][
         "containers"
     ][0]
-    flags = [*container["args"][1:], "--webhook-port", free_port()]
+    assert f"--webhook-service={HOME}/moorline" in container["args"]
+    # A Service that does not exist, or the API server would dial a cluster IP, which is not on loopback.
+    flags = [*container["args"][1:], "--webhook-port", free_port(), f"--webhook-service={HOME}/absent"]
+    pin = Resource(fresh, "ServiceOverride", "early", target={"name": "later"})
     with running(fresh.sandbox.kubeconfig_for(HOME, "moorline"), tmp_path, *flags):
-        pin = Resource(fresh, "ServiceOverride", "early", target={"name": "later"})
-        pin.until("TargetNotFound")
-        [hook] = fresh.sandbox.request("GET", f"{CONFIGURATIONS}/moorline")["webhooks"]
-        assert hook["clientConfig"]["service"].items() >= {"namespace": HOME, "name": "moorline", "port": 443}.items()
+        [hook] = eventually(lambda: fresh.sandbox.request("GET", f"{CONFIGURATIONS}/moorline")["webhooks"])
+        assert hook["clientConfig"]["service"].items() >= {"namespace": HOME, "name": "absent", "port": 443}.items()
         pin.delete()
-        eventually(lambda: "webhooks" not in fresh.sandbox.request("GET", f"{CONFIGURATIONS}/moorline"))
+        eventually(lambda: pin.get() is None)
 
 
 def test_the_webhook_answers_though_nothing_has_probed_the_operator(fresh, tmp_path):

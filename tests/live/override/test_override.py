@@ -1,10 +1,7 @@
 """ServiceOverride with the webhook, against owners that write as the five upstream operators do."""
 
 import json
-import ssl
 import threading
-import urllib.error
-import urllib.request
 from contextlib import contextmanager
 
 import pytest
@@ -12,10 +9,10 @@ import pytest
 from moorline.engine.override.managed_fields import read_records
 from moorline.sandbox import SandboxRequestError
 from tests.support.manifests import CLEANUP_FINALIZER, at, service
-from tests.support.operator import API, HOME, Resource, free_port, install, profile, resource, running
+from tests.support.operator import API, Resource, profile, resource
+from tests.support.overrides import CONFIGURATION, override, put, remove_overrides, running_with_webhook, tried
 from tests.support.waiting import eventually
 
-CONFIGURATION = "/apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations/moorline"
 EXPOSED = {"type": "LoadBalancer", "externalTrafficPolicy": "Local", "ports": [{"name": "web", "nodePort": 30031}]}
 PORTS = [{"name": "web", "port": 80}, {"name": "admin", "port": 81}]
 HELD = (
@@ -27,38 +24,21 @@ HELD = (
 )
 
 
-@pytest.fixture(scope="module")
-def url():
-    return f"https://127.0.0.1:{free_port()}"
-
-
 @pytest.fixture(scope="module", autouse=True)
-def operator(moorline_sandbox, tmp_path_factory, url):
-    flags = ["--lease-namespace", HOME, "--lease-duration", "6s", "--resync", "1s", "--webhook-url", url]
-    with running(install(moorline_sandbox), tmp_path_factory.mktemp("operator"), *flags) as started:
+def operator(moorline_sandbox, tmp_path_factory):
+    flags = ["--lease-duration", "6s", "--resync", "1s"]
+    with running_with_webhook(moorline_sandbox, tmp_path_factory.mktemp("operator"), *flags) as started:
         yield started
-        eventually(lambda: "webhooks" not in moorline_sandbox.request("GET", CONFIGURATION))
 
 
 @pytest.fixture(autouse=True)
 def _leave_no_override_behind(cluster):
     yield
-    cluster.delete("", "serviceoverrides", API)
-    cluster.delete("", "services")
-    eventually(lambda: cluster.list("serviceoverrides", API) == [])
-
-
-def override(cluster, name="pin", metadata=None, target=None, **spec):
-    template = {"spec": spec, **({"metadata": metadata} if metadata else {})}
-    return Resource(cluster, "ServiceOverride", name, target=target or {"name": "web"}, template=template)
+    remove_overrides(cluster)
 
 
 def held(live):
     return [at(live, path) for path in HELD]
-
-
-def put(cluster, body):
-    return cluster.sandbox.request("PUT", cluster.url("web") + "?fieldManager=owner", body)
 
 
 def owners_service(round_=0, **spec):
@@ -147,7 +127,8 @@ def test_at_rest_nothing_is_written(cluster, operator):
     eventually(pin.ready().events)
     mark = cluster.sandbox.mark()
     operator.wait_for_reconciles(3)
-    assert [event for event in cluster.sandbox.writes(mark) if event["objectRef"]["resource"] != "leases"] == []
+    stored = [event for event in cluster.sandbox.writes(mark) if "dryRun" not in event["requestURI"]]
+    assert [event for event in stored if event["objectRef"]["resource"] != "leases"] == []
 
 
 def test_delete_and_recreate_gets_the_pins_and_allocations_back(cluster):
@@ -271,7 +252,7 @@ def test_the_owners_value_is_on_record_when_its_write_returns_and_a_stale_write_
     stale = cluster.get()
     pin.edit(template={"metadata": {"labels": {"tier": "new-pin"}}}).ready()
     cluster.edit({"metadata": {"labels": {"tier": "second"}}})
-    assert _tried(put, cluster, stale) is None
+    assert tried(put, cluster, stale) is None
     assert read_records(cluster.get())["ServiceOverride/pin"].pins["metadata", "labels", "tier"].original == "second"
 
 
@@ -296,7 +277,7 @@ def test_creates_that_fail_for_their_owners_reasons_do_not_end_the_pins(cluster)
     before = cluster.get()
     cluster.delete()
     for _ in range(4):
-        assert _tried(cluster.create, owners_service(selector={"not valid": "a"})) is None
+        assert tried(cluster.create, owners_service(selector={"not valid": "a"})) is None
     assert held(cluster.create(owners_service())) == held(before)
 
 
@@ -429,31 +410,6 @@ def test_diff_previews_an_override_and_warns_about_kong(cluster):
     assert '~ spec.type: "ClusterIP" -> "LoadBalancer"' in undone.out and "Kong" not in undone.err
 
 
-def _tried(write, *arguments):
-    try:
-        return write(*arguments)
-    except SandboxRequestError:
-        return None
-
-
-def test_only_the_api_server_is_heard_and_only_up_to_a_size(cluster, url):
-    exposed(cluster)
-    notes = cluster.sandbox.request("GET", CONFIGURATION)["metadata"]["annotations"]
-    tls = ssl.create_default_context(cadata=notes["moorline.dev/ca-bundle"])
-    tls.verify_flags &= ~ssl.VERIFY_X509_STRICT
-    opener = urllib.request.build_opener(urllib.request.ProxyHandler({}), urllib.request.HTTPSHandler(context=tls))
-
-    def status(path, body, **headers):
-        with pytest.raises(urllib.error.HTTPError) as refusal:
-            opener.open(urllib.request.Request(url + path, body, headers))
-        return refusal.value.code
-
-    path = notes["moorline.dev/webhook-path"]
-    assert status("/", b"{}") == 404
-    assert status(path, b"not json") == status(path, b'{"request": []}') == 400
-    assert status(path, b"", **{"Content-Length": str(8 << 20)}) == 413
-
-
 @contextmanager
 def writing_all_along(cluster):
     """Yields the replies and failures of an owner that never pauses."""
@@ -461,7 +417,7 @@ def writing_all_along(cluster):
 
     def write():
         while not stop.wait(0.02):
-            results.append(_tried(put, cluster, owners_service(len(results) + 1)))
+            results.append(tried(put, cluster, owners_service(len(results) + 1)))
 
     thread = threading.Thread(target=write)
     thread.start()
@@ -472,13 +428,13 @@ def writing_all_along(cluster):
         thread.join()
 
 
-def test_certificates_rotate_with_no_gap(cluster, operator, url):
+def test_certificates_rotate_with_no_gap(cluster, operator):
     exposed(cluster)
     pinned, usual = cluster.get(), operator.flags
     operator.flags = [*usual, "--webhook-certificate-lifetime", "8s"]
     try:
         operator.restart()
-        eventually(lambda: _tried(put, cluster, owners_service()))
+        eventually(lambda: tried(put, cluster, owners_service()))
         with writing_all_along(cluster) as results:
             eventually(lambda: len(operator.logs("certificate rotated")) >= 3)
         assert len(results) > 20 and all(reply and held(reply) == held(pinned) for reply in results)

@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.support.deployers import server_side_apply
 from tests.support.manifests import at, service
 from tests.support.operator import API, HOME, Resource, free_port, install, profile, resource, running
 from tests.support.waiting import eventually
@@ -91,3 +92,13 @@ def test_wait_does_not_trust_a_ready_from_before_a_profile_edit(cluster, operato
         operator.start()
     assert "serviceoverride/pin: is ready" in cluster.apply(edited, flags=["--wait"]).ok().err
     assert at(cluster.get(), "spec.sessionAffinity") == "ClientIP"
+
+
+def test_a_patch_takes_no_field_from_an_owner_that_applies_without_force(cluster):
+    owners = service(type="NodePort", externalTrafficPolicy="Cluster")
+    applied = server_side_apply(cluster, "helm", owners, force=False)
+    Resource(cluster, "ServiceOverride", "pin", target={"name": "web"}, template=PIN).ready()
+    assert cluster.get()["metadata"]["managedFields"][1:] == applied["metadata"]["managedFields"]
+    assert server_side_apply(cluster, "helm", owners, force=False)["spec"]["externalTrafficPolicy"] == "Cluster"
+    cluster.delete("pin", "serviceoverrides", API)
+    eventually(lambda: cluster.list("serviceoverrides", API) == [])

@@ -274,7 +274,7 @@ class Overridden(Operated):
 
 
 class Pin(Overridden):
-    writes = 4  # the finalizer, the record, the Service and the status
+    writes = 3  # the finalizer, the Service and the status
     change = Overridden.pin
 
 
@@ -286,7 +286,7 @@ class Pinned(Overridden):
 
 
 class Repin(Pinned):
-    writes, expected = 3, {"web": {TIER: "repinned", "spec.externalTrafficPolicy": "Cluster"}}
+    writes, expected = 2, {"web": {TIER: "repinned", "spec.externalTrafficPolicy": "Cluster"}}
 
     def change(self):
         self.resource.edit(template={"metadata": {"labels": {"tier": "repinned"}}, "spec": None})
