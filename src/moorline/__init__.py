@@ -14,12 +14,12 @@ if TYPE_CHECKING:
     from moorline.engine.compose.layer import Layer
     from moorline.engine.compose.merge import compose
     from moorline.engine.plan.model import Plan, Request
-    from moorline.engine.plan.planner import plan
     from moorline.engine.service.diff import Change
     from moorline.executor.ensure import ensure, ensure_async
     from moorline.executor.results import NotAsDeclared, Refused, Result
     from moorline.kube.client import connect
     from moorline.meta.errors import InvalidInput, MoorlineError
+    from moorline.resources.library_plan import plan
 
 __all__ = [
     "Change",
@@ -46,7 +46,7 @@ _HOMES = {
     "engine.compose.desired": ("Desired",),
     "meta.errors": ("InvalidInput", "MoorlineError"),
     "engine.compose.layer": ("Layer",),
-    "engine.plan.planner": ("plan",),
+    "resources.library_plan": ("plan",),
     "engine.plan.model": ("Plan", "Request"),
     "kube.client": ("connect",),
     "executor.ensure": ("ensure", "ensure_async"),

@@ -11,12 +11,14 @@ from moorline.engine.plan.model import Plan, Request
 from moorline.engine.plan.options import PlanOptions
 from moorline.engine.plan.planner import make_plan, plan_rollback
 from moorline.engine.plan.verify import deviations
+from moorline.engine.service.allocations import allocations
 from moorline.engine.service.fields import EXTERNAL_IPS
 from moorline.engine.service.record import RECORD_PATH, Checkpoint, record_or_none
 from moorline.engine.service.types import SERVICE, Allocation, Service, ServiceSpec
 from moorline.executor.holders import Holders
 from moorline.executor.managed_by import managing_resource_is_gone
 from moorline.executor.preflight import preflight
+from moorline.executor.refused_pins import lost_pins, with_fewer_pins
 from moorline.executor.results import (
     OUTCOMES,
     AwaitingCleanup,
@@ -37,6 +39,7 @@ from moorline.kube.errors import ApiError, Unreachable, is_transient
 from moorline.meta.errors import MoorlineError
 from moorline.meta.paths import as_json, clone, get_nested, set_nested
 from moorline.meta.store import Key
+from moorline.resources.own_pins import RECORDED_PINS
 
 _POLL_SECONDS = 0.25
 
@@ -138,6 +141,7 @@ class _Reconcile:
     begins: int = 0
     fallbacks_used: int = 0  # how many of the plan's fallbacks the server has asked for
     waiting_since: float | None = None
+    refused_create: tuple[Plan, MoorlineError] | None = None  # the one with all of its pins
     warnings: list[str] = field(default_factory=list)
 
     @property
@@ -174,6 +178,10 @@ class _Reconcile:
             if plan.action == "replace":
                 raise ReplacementFailed(f"was replaced, but {lost}; update its clients")
             self.warnings.append(lost)
+        for override, why in plan.intent.unheld_pins if plan.intent else ():
+            self.warnings.append(f"is created without a pin of {override}: {why}")
+        if self.refused_create:
+            self.warnings += lost_pins(*self.refused_create, plan)
         warnings = tuple(dict.fromkeys((*plan.warnings, *self.warnings)))
         return Result(
             OUTCOMES.get(plan.action, "unchanged"), plan, None if self.live is None else as_json(self.live), warnings
@@ -232,7 +240,7 @@ class _Reconcile:
             return False
         if plan.intent.deferred_node_ports:
             return is_dry_run
-        if found := deviations(self.desired, plan.intent, reply, self.options.cede):
+        if found := deviations(self.desired, plan.intent, reply, replace(self.options, pins=RECORDED_PINS)):
             raise NotAsDeclared(
                 f"the server took the write, but {'; '.join(found)}; an admission webhook or a disabled feature "
                 "changed it, so declare the stored value or change that",
@@ -278,7 +286,7 @@ class _Reconcile:
             return
         if plan.intent.phase == "finish" or (plan.action == "create" and self.options.previous_spec):
             taken = taken_allocations(error, plan.intent.service["spec"])
-            if taken - self.options.unavailable and not taken & self.desired.requested_allocations():
+            if taken - self.options.unavailable and not taken & self._requested(plan):
                 if await self.budget.allocation_retries_exhausted():
                     self.options = replace(self.options, unavailable=self.options.unavailable | taken)
                 return
@@ -291,6 +299,9 @@ class _Reconcile:
         if await self._may_be_released(plan, error) and await self.budget.pause_for_release():
             return
         await self._name_holders(plan, error)
+        if fewer := with_fewer_pins(plan, error, self.desired, self.options):
+            self.options, self.refused_create = fewer, self.refused_create or (plan, error)
+            return
         if not error.retryable:
             self._track_replacement()  # The write is known not to have been stored.
         if self._is_replacing() and self.executor.dry_run == "none":
@@ -298,6 +309,13 @@ class _Reconcile:
                 plan, str(error), ReplacementInterrupted if is_transient(error) else ReplacementFailed
             )
         raise error
+
+    def _requested(self, plan: Plan) -> set[Allocation]:
+        """The numbers that the declaration or a pin asks for, unlike those that are only claimed again."""
+        if not (plan.action == "create" and plan.intent and plan.intent.holders):
+            return self.desired.requested_allocations()
+        afresh = make_plan(self.desired, None, replace(self.options, previous_spec=None)).intent
+        return allocations(afresh.service["spec"]) if afresh else set()
 
     async def _may_be_released(self, plan: Plan, error: ApiError | Unreachable) -> bool:
         """The server announces that a Service has gone before it frees that Service's node ports and addresses."""

@@ -11,12 +11,14 @@ from moorline.engine.service.types import SERVICE, Service
 from moorline.kube.client import Client, KindNotServed
 from moorline.kube.concurrency import for_each
 from moorline.kube.errors import ApiError
+from moorline.meta.objects import OVERRIDE_RECORD_MANAGER
 from moorline.meta.paths import get_nested
 from moorline.meta.store import Key, key_of
 from moorline.resources.catalog import Catalog, Query
 
 Found = TypeVar("Found")
 
+_KEEP_ALL = {*FIELD_MANAGERS, OVERRIDE_RECORD_MANAGER}
 _FEW = 16
 # About how many listed Services cost as much as one read by name.
 _LISTED_PER_READ = 20
@@ -96,10 +98,11 @@ def _slim(service: Service) -> Service:
     """managedFields is most of a Service's size, and a plan needs only kubectl's entry, and only once.
 
     What Helm or another such tool would remove depends on every entry, so a Service of theirs keeps them all.
+    So does one with an override record, which can only be written together with the other entries.
     """
     entries = service["metadata"].pop("managedFields", ())
     is_ours = get_nested(service, *RECORD_PATH) is not None
-    if any(entry.get("manager") in FIELD_MANAGERS or (not is_ours and is_another_applier(entry)) for entry in entries):
+    if any(entry.get("manager") in _KEEP_ALL or (not is_ours and is_another_applier(entry)) for entry in entries):
         service["metadata"]["managedFields"] = list(entries)
     elif not is_ours:
         service["metadata"]["managedFields"] = list(filter(is_kubectl_apply, entries))

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable
 
 from moorline.engine.compose.desired import Desired
+from moorline.engine.override.managed_fields import read_records
 from moorline.engine.service.consequences import assess, source_ranges
 from moorline.engine.service.fields import BALANCER_CLASS, RANGES, RANGES_ANNOTATION, type_of
 from moorline.engine.service.record import Record, record_or_none
@@ -16,8 +17,13 @@ def undeclared_restrictions(old: Service, successor: Desired, cede: Collection[P
     if not type_of(old["spec"]) == type_of(new["spec"]) == "LoadBalancer":
         return []
 
+    # A declared value that an override has been narrowing says nothing about lifting that.
+    pins = ((path, pin) for each in read_records(old).values() for path, pin in each.pins.items())
+    overridden = {path for path, pin in pins if pin.original == get_nested(new, *path)}
+
     def is_undeclared(path: Path) -> bool:
         is_ours = (path in successor.fields or path in record.declared) and not covers(cede, path)
+        is_ours = is_ours and path not in overridden
         return not is_ours and get_nested(old, *path) not in (None, get_nested(new, *path))
 
     def with_old_values(paths: Iterable[Path]) -> Service:

@@ -16,6 +16,7 @@ from moorline.manifest.documents import Document
 from moorline.meta.errors import InvalidInput, Problem
 from moorline.meta.paths import OWNERS
 from moorline.resources.lookup import Lookup, namespace_of, problem_at
+from moorline.resources.own_pins import RECORDED_PINS
 from moorline.upstream.source import Declaration, Removal, Source
 
 
@@ -58,4 +59,5 @@ def is_upstreams(service: Service | None) -> bool:
 
 def operators_plan(desired: Desired, live: Service, server: tuple[int, int] | None) -> Plan:
     """What `--manage` has yet to do to a Service that it manages. The owner reference is its own affair."""
-    return make_plan(desired, live, PlanOptions(managing_resource(live) or NOBODY, cede=(OWNERS,), server=server))
+    options = PlanOptions(managing_resource(live) or NOBODY, cede=(OWNERS,), server=server, pins=RECORDED_PINS)
+    return make_plan(desired, live, options)

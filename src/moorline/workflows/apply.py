@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
@@ -15,11 +15,12 @@ from moorline.engine.service.allocations import balancer_addresses
 from moorline.engine.service.fields import type_of
 from moorline.engine.service.normalize import awaits_cleanup
 from moorline.engine.service.record import APPLY
-from moorline.engine.service.types import SERVICE, as_service
+from moorline.engine.service.types import SERVICE, Service, as_service
 from moorline.executor.execute import Executor
 from moorline.executor.results import Refused
 from moorline.executor.shutdown import Shutdown, Stopped
 from moorline.executor.wait import wait_for_address, wait_for_cleanup
+from moorline.kube.client import KindNotServed
 from moorline.kube.concurrency import for_each
 from moorline.kube.errors import ApiError, Unreachable
 from moorline.manifest.documents import Document
@@ -34,8 +35,10 @@ from moorline.workflows.apply_events import ApplyEvent, ObjectRef
 from moorline.workflows.diff import diff_input
 from moorline.workflows.input.input_set import DeclaredService
 from moorline.workflows.input.load import Session
+from moorline.workflows.input.needed_overrides import needed_by
 from moorline.workflows.input.write_order import write_order
 from moorline.workflows.notice import Notice
+from moorline.workflows.preview.overrides import pin_doubts
 from moorline.workflows.preview.upstream import plan_removal
 from moorline.workflows.restore import store_with_status
 from moorline.workflows.store import DryRunMode
@@ -65,6 +68,8 @@ async def apply_input(
         return refusal
     run = _Apply(session, options, emit, shutdown)
     try:
+        await session.read_overrides()
+        await run.store_overrides_of_new_services()
         await run.write_services()
         await run.store_resources()
         await run.delete_obsolete()
@@ -126,6 +131,7 @@ class _Apply:
             each.key: each.root.body for each in self._evaluation.services if is_stored_copy(each.root.body)
         }
         self._stored: list[ResourcePlan] = []
+        self._stored_early: dict[int, ResourcePlan] = {}
 
     def _on_wait(self, plan: Plan) -> None:
         self._emit(events.ReplacementWaiting(_ref(plan)))
@@ -148,6 +154,20 @@ class _Apply:
             yield
         finally:
             self._emit(events.BatchEnded())
+
+    def _options_for(self, declared: DeclaredService, live: Service | None) -> PlanOptions:
+        return self._session.with_pins(declared, live, self._plan_options)
+
+    async def store_overrides_of_new_services(self) -> None:
+        """A Service is created with its pins, and the operator would take out those of an override that it lacks."""
+        if self._dry_run != "none" or not self._evaluation.overrides:
+            return
+        skipped = self._session.live.keys() | self._restored
+        new = [each.desired for each in self._evaluation.services if each.key not in skipped]
+        for index in needed_by(new, self._evaluation.resources):
+            # `store_resources` tries again, and reports the failure.
+            with suppress(ApiError, KindNotServed):
+                self._stored_early[index] = await self._put(*self._evaluation.resources[index])
 
     async def write_services(self) -> None:
         services = self._evaluation.services
@@ -174,7 +194,7 @@ class _Apply:
         namespace, name = declared.key
         with self._continue_on_error(ref := ObjectRef(SERVICE.name, name, namespace), index):
             live = self._session.live.pop(declared.key, None)
-            result = await executor.reconcile(declared.desired, live, self._plan_options)
+            result = await executor.reconcile(declared.desired, live, self._options_for(declared, live))
             if result.service and type_of((service := as_service(result.service))["spec"]) == "LoadBalancer":
                 self._balancers[declared.key] = address_shortfall(service) is not None
             elif result.service and awaits_cleanup(service):
@@ -186,23 +206,28 @@ class _Apply:
         for preview in self._evaluation.previews:
             if preview.unresolved:
                 self._emit(Notice(str(preview.unresolved), is_warning=True))
-        # Profiles first, so that the operator never sees a user of one before it.
-        profiles = {index for index, (kind, _) in enumerate(resources) if kind == SERVICE_PROFILE}
+        for doubt in pin_doubts(self._evaluation.overrides, self._evaluation.input_set.catalog):
+            self._warn(doubt)
         with self._batch("resources", len(resources)):
-            await for_each(sorted(profiles), self._store)
-            await for_each((index for index in range(len(resources)) if index not in profiles), self._store)
+            # In this order, the operator never sees a profile's user before it, nor makes a Service without its pins.
+            for turn in (SERVICE_PROFILE, SERVICE_OVERRIDE, MANAGED_SERVICE):
+                await for_each((index for index, (kind, _) in enumerate(resources) if kind == turn), self._store)
 
     async def _store(self, index: int) -> None:
         kind, document = self._evaluation.resources[index]
         with self._continue_on_error(ref := ObjectRef(kind.name, name_of(document), namespace_of(document)), index):
-            stored = self._evaluation.input_set.catalog.stored(kind, ref.namespace, ref.name)
-            self._shutdown.check()
-            with self._shutdown.writing((ref.namespace, f"{kind.name.lower()}/{ref.name}")):
-                plan = await store_with_status(
-                    self._session.client, kind, document.body, stored, self._dry_run, self._restored, self._warn
-                )
+            plan = self._stored_early.get(index) or await self._put(kind, document)
             self._stored.append(plan)
             self._emit(events.ResourceStored(index, ref, plan, self._dry_run))
+
+    async def _put(self, kind: Kind, document: Document) -> ResourcePlan:
+        namespace, name = namespace_of(document), name_of(document)
+        stored = self._evaluation.input_set.catalog.stored(kind, namespace, name)
+        self._shutdown.check()
+        with self._shutdown.writing((namespace, f"{kind.name.lower()}/{name}")):
+            return await store_with_status(
+                self._session.client, kind, document.body, stored, self._dry_run, self._restored, self._warn
+            )
 
     def _warn(self, text: str) -> None:
         self._emit(Notice(text, is_warning=True))
@@ -249,7 +274,7 @@ class _Apply:
             ):
                 if live := await wait_for_cleanup(client, declared.key, deadline):
                     # Removes the annotations that were pending.
-                    await self._executor.reconcile(declared.desired, live, self._plan_options)
+                    await self._executor.reconcile(declared.desired, live, self._options_for(declared, live))
                 self._emit(events.CleanupFinished(ref))
 
         if waiting := sum(self._balancers.values()):

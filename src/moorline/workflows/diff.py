@@ -11,6 +11,7 @@ from moorline.engine.service.consequences import Risk
 from moorline.engine.service.diff import Change
 from moorline.engine.service.record import APPLY
 from moorline.executor.execute import Executor
+from moorline.executor.overrides import OverrideReader
 from moorline.kube.client import Client
 from moorline.meta.kinds import Kind
 from moorline.meta.paths import Json, get_nested
@@ -26,7 +27,8 @@ from moorline.workflows.preview.class_check import with_class_warnings
 from moorline.workflows.preview.deployers import with_deployers
 from moorline.workflows.preview.external_ips import with_external_ip_checks
 from moorline.workflows.preview.followers import followers_of, with_stranded_followers
-from moorline.workflows.preview.overrides import preview_overrides
+from moorline.workflows.preview.overrides import pin_doubts, preview_overrides
+from moorline.workflows.preview.pin_checks import standing_refusal
 from moorline.workflows.preview.selector_check import with_endpoint_checks
 from moorline.workflows.preview.service_diff import ServiceDiff
 from moorline.workflows.preview.upstream import diff_derived, diff_removal
@@ -56,6 +58,7 @@ class DiffResult:
     errors: list[str]  # those that are not one plan's refusal
     has_waiting_pins: bool  # A pin is not live, and no write could change that now.
     spans_namespaces: bool
+    warnings: Sequence[str] = ()  # those that are not about one Service
 
     @property
     def failed(self) -> bool:
@@ -90,26 +93,34 @@ async def diff_input(session: Session, *, adopt: bool, predict_deployers: bool =
         if preview.unresolved:
             errors.append(str(preview.unresolved))
         if preview.state and not get_nested(preview.resource.body, "spec", "suspend"):
-            operators = await operators_diffs(session.client, preview.state, subject_of(preview.resource))
+            operators = await operators_diffs(
+                session.client, preview.state, subject_of(preview.resource), session.overrides
+            )
             services += (each for each in operators if (each.plan.namespace, each.plan.name) not in restored)
             retiring.update(key_of(move.old) for move in preview.state.moves)
-    pins = preview_overrides(evaluation.overrides, evaluation.input_set.catalog)
-    services += pins.services
+    pins = preview_overrides(evaluation.overrides, evaluation.input_set.catalog, services)
+    services = _with_operators_pins(services, pins.services)
     shown = {key_of(preview.resource.body) for preview in evaluation.previews}
     for follower, state in await followers_of(session.client, services, shown):
-        operators = await operators_diffs(session.client, state, subject_of(follower))
+        operators = await operators_diffs(session.client, state, subject_of(follower), session.overrides)
         services += (each for each in operators if each.plan.differs)
     services = with_external_ip_checks(services, evaluation.input_set.catalog)
     given = [preview.resource for preview in evaluation.previews]
     services = await with_stranded_followers(session.client, services, retiring, given)
     services = await with_cluster_checks(session.client, services)
-    return DiffResult(services, resources, errors + pins.errors, pins.waits, evaluation.spans_namespaces())
+    catalog = evaluation.input_set.catalog
+    errors += (*pins.errors, *filter(None, (standing_refusal(each, catalog) for each in evaluation.overrides)))
+    warnings = pin_doubts(evaluation.overrides, catalog)
+    return DiffResult(services, resources, errors, pins.waits, evaluation.spans_namespaces(), warnings)
 
 
-async def operators_diffs(client: Client, state: DesiredState, subject: str) -> list[ServiceDiff]:
+async def operators_diffs(
+    client: Client, state: DesiredState, subject: str, overrides: OverrideReader | None = None
+) -> list[ServiceDiff]:
     """What the operator would do for one ManagedService."""
     live = {request.desired.name: request.live for request in state.services}
-    return [ServiceDiff(plan, subject, live.get(plan.name)) for plan in await operators_plans(client, state)]
+    plans = await operators_plans(client, state, overrides)
+    return [ServiceDiff(plan, subject, live.get(plan.name)) for plan in plans]
 
 
 async def with_cluster_checks(client: Client, diffs: Sequence[ServiceDiff]) -> list[ServiceDiff]:
@@ -122,13 +133,28 @@ async def _own_writes(session: Session, options: PlanOptions) -> list[ServiceDif
     executor, services, found = Executor(session.client), session.evaluation.services, []
     theirs = [each.root for each in services if each.is_derived and is_upstreams(session.live.get(each.key))]
     stored = await stored_declarations(session.client, [] if options.adopt else theirs)
+    await session.read_overrides()
     for declared in services:
         live = session.live.get(declared.key)
-        versioned = await executor.with_server_version(declared.desired, live, options)
+        versioned = await executor.with_server_version(
+            declared.desired, live, session.with_pins(declared, live, options)
+        )
         derived = diff_derived(declared, live, versioned, stored)
         found.append(derived or ServiceDiff(await executor.plan(declared.desired, live, versioned), live=live))
     found += (diff_removal(obsolete, options) for obsolete in session.evaluation.obsolete)
     found += (ServiceDiff(plan_delete(service)) for service in await session.prunable())
+    return found
+
+
+def _with_operators_pins(writes: Sequence[ServiceDiff], pins: Sequence[ServiceDiff]) -> list[ServiceDiff]:
+    """A Service gets a second entry only if the operator has something to change for its overrides."""
+    found = list(writes)
+    places = {(each.plan.namespace, each.plan.name): index for index, each in enumerate(writes)}
+    for each in pins:
+        if each.plan.differs or (index := places.get((each.plan.namespace, each.plan.name))) is None:
+            found.append(each)
+        else:
+            found[index] = found[index].with_warnings(*each.plan.warnings)
     return found
 
 

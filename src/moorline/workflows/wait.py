@@ -9,6 +9,7 @@ from typing import TypeVar
 from moorline.engine.loadbalancer.addresses import address_shortfall
 from moorline.engine.loadbalancer.cleanup import still_served_by
 from moorline.engine.plan.model import Plan
+from moorline.engine.plan.options import PlanOptions
 from moorline.engine.plan.planner import make_plan, plan_delete
 from moorline.engine.service.allocations import drop_allocations
 from moorline.engine.service.fields import TYPE
@@ -16,6 +17,7 @@ from moorline.engine.service.normalize import awaits_cleanup
 from moorline.engine.service.types import SERVICE, Service
 from moorline.executor.execute import Executor
 from moorline.executor.fetch import resolve
+from moorline.executor.overrides import OverrideReader
 from moorline.kube.client import Client
 from moorline.kube.clock import SYSTEM_CLOCK
 from moorline.kube.concurrency import for_each
@@ -26,7 +28,7 @@ from moorline.meta.paths import Json, clone, get_nested
 from moorline.meta.store import Key, key_of
 from moorline.resources.catalog import Catalog
 from moorline.resources.managed_service import DesiredState, desired_state
-from moorline.resources.moves import Move
+from moorline.resources.moves import Move, ServiceRequest
 from moorline.resources.schemas import duration_seconds
 from moorline.resources.service_override import asks_for_address
 from moorline.resources.status import seconds_since
@@ -58,17 +60,22 @@ async def read_desired_states(client: Client, resources: Sequence[Json]) -> list
     return await _against_live(client, MANAGED_SERVICE, resources, state_or_error)
 
 
-async def operators_plans(client: Client, state: DesiredState) -> list[Plan]:
-    with_server_version = Executor(client).with_server_version
-    plans = [
-        make_plan(each.desired, each.live, await with_server_version(each.desired, each.live, each.options))
-        for each in state.services
-    ]
+async def operators_plans(client: Client, state: DesiredState, overrides: OverrideReader | None = None) -> list[Plan]:
+    overrides, plans = overrides or OverrideReader(client), []
+    await overrides.read((each.desired, each.live) for each in state.services)
+    for each in state.services:
+        options = replace(each.options, pins=overrides.pins(each.desired.namespace))
+        plans.append(await _plan(client, each, options))
     staying = (service for service in state.obsolete if not get_nested(service, "metadata", "deletionTimestamp"))
     for move in state.moves:
         plans = [_held_back(plan, move) if plan.name in move.successors else plan for plan in plans]
     retiring = (move for move in state.moves if not (move.is_terminating or move.withheld))
     return [*plans, *map(plan_delete, staying), *map(_retirement, retiring), *map(_release, state.released)]
+
+
+async def _plan(client: Client, request: ServiceRequest, options: PlanOptions) -> Plan:
+    desired, live = request.desired, request.live
+    return make_plan(desired, live, await Executor(client).with_server_version(desired, live, options))
 
 
 def _release(service: Service) -> Plan:
@@ -133,7 +140,8 @@ async def _lags(client: Client, kind: Kind, resources: Sequence[Json]) -> list[s
     """For each resource, what the operator has yet to do, or None."""
     if kind == SERVICE_OVERRIDE:
         return await _against_live(client, kind, resources, _lag_of_pins)
-    return [await _lag(client, state) for state in await read_desired_states(client, resources)]
+    overrides = OverrideReader(client)
+    return [await _lag(client, state, overrides) for state in await read_desired_states(client, resources)]
 
 
 def _lag_of_pins(override: Document, catalog: Catalog) -> str | None:
@@ -154,10 +162,10 @@ def _lag_of_cloud(live: Service | None, *, address: bool = True, cleanup: bool =
     return None
 
 
-async def _lag(client: Client, state: DesiredState | InvalidInput) -> str | None:
+async def _lag(client: Client, state: DesiredState | InvalidInput, overrides: OverrideReader) -> str | None:
     if isinstance(state, InvalidInput):
         return f"its Services cannot be worked out ({state})"
-    for plan in await operators_plans(client, state):
+    for plan in await operators_plans(client, state, overrides):
         if plan.differs:
             return (
                 f"service/{plan.name} is not yet {'deleted' if plan.action == 'delete' else 'as declared'}{_OPERATOR}"

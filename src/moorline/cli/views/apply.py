@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from typing import assert_never
 
 from moorline.cli.views.output import DRY_RUN_SUFFIXES, complain, note, progress, report, show_notice, warn
-from moorline.cli.views.plan import pending_words, title
+from moorline.cli.views.plan import pending_words, pin_words, title
 from moorline.executor.results import OUTCOMES, Refused, Result
 from moorline.meta.humanize import counted
 from moorline.workflows import apply_events as events
@@ -106,6 +106,8 @@ def _show_remarks(subject: str, result: Result) -> None:
         (risk.message for risk in result.plan.risks) if result.outcome == "created" else result.plan.consequences
     ):
         note(f"{subject}: {consequence}")
+    for words in pin_words(result.plan):
+        note(f"{subject}: {words}")
     if result.plan.pending:
         note(f"{subject}: {pending_words(result.plan)}")
 

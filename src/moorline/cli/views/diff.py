@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from typing import Literal
 
 from moorline.cli.views.output import complain, note, paint, warn
-from moorline.cli.views.plan import change_lines, pending_words, plan_lines, title
+from moorline.cli.views.plan import change_lines, pending_words, pin_words, plan_lines, title
 from moorline.engine.plan.model import Plan
 from moorline.engine.service.consequences import RISK_CODES
 from moorline.meta.humanize import counted
@@ -43,6 +43,8 @@ def diff_messages(result: DiffResult, *, allow_replace: bool) -> Iterator[tuple[
         plan, about = each.plan, subject(each.plan, result)
         for warning in plan.warnings:
             yield "warning", f"{about}: {warning}"
+        for words in pin_words(plan):
+            yield "note", f"{about}: {words}"
         if plan.pending:
             yield "note", f"{about}: {pending_words(plan)}"
         if plan.action == "replace" and not (each.operator_for or each.deployer or allow_replace):
@@ -52,6 +54,8 @@ def diff_messages(result: DiffResult, *, allow_replace: bool) -> Iterator[tuple[
     plans = (each.plan for each in result.services)
     if unrecorded := sum(plan.action == "update" and not (plan.differs or plan.risks) for plan in plans):
         yield "note", f"{counted(unrecorded, 'Service')} already as declared; apply would only record the declaration"
+    for warning in result.warnings:
+        yield "warning", warning
     for error in result.errors:
         yield "error", error
 

@@ -3,7 +3,7 @@
 import sys
 
 from moorline.cli.views.output import DRY_RUN_SUFFIXES, note, print_json, say, warn
-from moorline.cli.views.plan import consequence_words
+from moorline.cli.views.plan import consequence_words, pin_words
 from moorline.executor.results import OUTCOMES
 from moorline.manifest.documents import dump_yaml
 from moorline.meta.paths import Json
@@ -24,6 +24,8 @@ def show_proposal(proposal: Proposal) -> None:
     for plan in proposal.services:
         for consequence, _ in consequence_words(plan):
             note(f"service/{plan.name}: {consequence}")
+        for words in pin_words(plan):
+            note(f"service/{plan.name}: {words}")
         for warning in plan.warnings:
             warn(f"service/{plan.name}: {warning}")
 

@@ -18,6 +18,11 @@ def pending_words(plan: Plan) -> str:
     return f"pending until the cloud has removed the load balancer: {', '.join(plan.pending)}"
 
 
+def pin_words(plan: Plan) -> Iterator[str]:
+    changed = {change.path for change in plan.changes}
+    return (each.in_words("is" if plan.action == "create" or each.path in changed else "stays") for each in plan.pinned)
+
+
 def plan_lines(plan: Plan, colour: bool, *, show_namespace: bool = False, by: str = "") -> Iterator[str]:
     action = plan.action if plan.differs else "unchanged"
     heading = f"{title('service', plan.name, plan.namespace, show_namespace)}: {action}"

@@ -1,5 +1,6 @@
 """The Service after a tool's next run, worked out from the record that the tool left."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from moorline.engine.deployer import api_server, request, server_side_apply
@@ -8,6 +9,9 @@ from moorline.engine.deployer.field_set import FieldSet, as_tree, fields_of, fro
 from moorline.engine.service.fields import SELECTOR
 from moorline.engine.service.types import Service
 from moorline.meta.paths import LABELS, PORTS, Json, KubeObject, Path, clone, get_nested, set_nested
+
+# What admission makes of a write.
+Admit = Callable[[Service], Service]
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,15 +23,15 @@ class Outcome:
     conflicts: dict[Path, str] = field(default_factory=dict)  # path -> the field manager in the way
 
 
-def next_run(deployer: Deployer, manifest: Json, live: Service) -> Outcome | None:
+def next_run(deployer: Deployer, manifest: Json, live: Service, admit: Admit) -> Outcome | None:
     """None if that cannot be known, for lack of a record."""
     sent = request.as_sent(deployer.tool, manifest, live)
     if request.overwrites(deployer.tool, manifest, live):
-        return _stored(live, from_tree(as_tree(sent)))
+        return _stored(live, admit(from_tree(as_tree(sent))))
     if deployer.apply_entry is not None:
-        return _server_side(deployer, deployer.apply_entry, sent, live)
+        return _server_side(deployer, deployer.apply_entry, sent, live, admit)
     if deployer.last_applied is not None:
-        return _client_side(deployer.last_applied, sent, live)
+        return _stored(live, admit(_client_side(deployer.last_applied, sent, live)))
     return None
 
 
@@ -36,7 +40,7 @@ def _stored(live: Service, merged: Service, conflicts: dict[Path, str] | None = 
     return Outcome(service, api_server.rejection(live, service), conflicts or {})
 
 
-def _server_side(deployer: Deployer, own: Json, sent: Json, live: Service) -> Outcome:
+def _server_side(deployer: Deployer, own: Json, sent: Json, live: Service, admit: Admit) -> Outcome:
     tool, applied = deployer.tool, owned_by(own)
     others: dict[str, FieldSet] = {}
     taken: FieldSet = set()
@@ -46,14 +50,14 @@ def _server_side(deployer: Deployer, own: Json, sent: Json, live: Service) -> Ou
             (taken if is_taken else others.setdefault(entry.get("manager", ""), set())).update(owned_by(entry))
     staying: FieldSet = set().union(*others.values())
     if taken and request.dry_runs_first(tool):
-        trial = _stored(live, server_side_apply.merge(live, sent, applied, staying | taken))
+        trial = _stored(live, admit(server_side_apply.merge(live, sent, applied, staying | taken)))
         if trial.rejection:
             return trial
     conflicts = {} if tool.forces_conflicts else server_side_apply.conflicts(live, sent, others)
-    return _stored(live, server_side_apply.merge(live, sent, applied | taken, staying), conflicts)
+    return _stored(live, admit(server_side_apply.merge(live, sent, applied | taken, staying)), conflicts)
 
 
-def _client_side(last_applied: Json, sent: Json, live: Service) -> Outcome:
+def _client_side(last_applied: Json, sent: Json, live: Service) -> Service:
     """The same merge, with four exceptions.
 
     No other owner protects a field, null removes a label, the selector merges by key, and ports merge by number.
@@ -75,7 +79,7 @@ def _client_side(last_applied: Json, sent: Json, live: Service) -> Outcome:
     for port in _ports(merged):
         if not _shares_number(port, merged):
             port["protocol"] = protocols.get(port.get("port")) or port.get("protocol")
-    return _stored(live, merged)
+    return merged
 
 
 def _key_like_live(manifest: Json, live: Service) -> dict[int, str]:

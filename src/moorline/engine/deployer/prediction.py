@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from moorline.engine.compose.merge import compose
 from moorline.engine.deployer import api_server, request
+from moorline.engine.deployer.admission import Admission
 from moorline.engine.deployer.detection import LAST_APPLIED, Deployer
 from moorline.engine.deployer.field_set import as_tree, from_tree
 from moorline.engine.deployer.helm_release import is_hook
@@ -14,6 +15,7 @@ from moorline.engine.deployer.tools import Tool
 from moorline.engine.plan.model import Intent, Plan
 from moorline.engine.plan.options import PlanOptions
 from moorline.engine.plan.ownership import owner_markers
+from moorline.engine.plan.pins import Pins
 from moorline.engine.plan.planner import make_plan
 from moorline.engine.service import ports
 from moorline.engine.service.consequences import Risk, assess
@@ -26,16 +28,18 @@ from moorline.engine.service.warnings import change_warnings
 from moorline.meta.paths import PORTS, Json, Path, as_json, clone, format_path, get_nested, set_nested
 
 
-def predict(deployer: Deployer, manifest: Json, live: Service) -> Plan:
+def predict(deployer: Deployer, manifest: Json, live: Service, pins: Pins | None = None) -> Plan:
     """`manifest` is valid, and as its author wrote it: to these tools an empty value is not the same as none."""
     tool = deployer.tool
     blank = Plan("unchanged", live["metadata"]["namespace"], live["metadata"]["name"])
     if setting := request.skipped_by(tool, manifest, live):
         return replace(blank, warnings=(f"{tool.name} leaves it as it is, because of {setting}",))
-    outcome = next_run(deployer, manifest, live)
+    admission = Admission(live, pins)
+    outcome = next_run(deployer, manifest, live, admission.admit)
     if outcome is None:
-        return _plan(blank, tool, manifest, live, _without_removals(tool, manifest, live)).with_risk(_unseen(tool))
-    plan = _plan(blank, tool, manifest, live, outcome)
+        outcome = _without_removals(tool, manifest, live, admission)
+        return _plan(blank, tool, manifest, admission, outcome).with_risk(_unseen(tool))
+    plan = _plan(blank, tool, manifest, admission, outcome)
     return replace(plan, warnings=(*plan.warnings, *_doubts(deployer, manifest, live, outcome.service)))
 
 
@@ -47,7 +51,7 @@ def _unseen(tool: Tool) -> Risk:
     )
 
 
-def _without_removals(tool: Tool, manifest: Json, live: Service) -> Outcome:
+def _without_removals(tool: Tool, manifest: Json, live: Service, admission: Admission) -> Outcome:
     """What the manifest sets. Moorline's own planner does that when it has no record, and finds ports by name."""
     bare = clone(live)
     bare["metadata"].pop("managedFields", None)
@@ -56,21 +60,22 @@ def _without_removals(tool: Tool, manifest: Json, live: Service) -> Outcome:
     plan = make_plan(compose(request.as_sent(tool, manifest, live)), bare, PlanOptions(adopt=True, allow_replace=True))
     if plan.intent is None:
         return Outcome(writable_copy(live), plan.reason)
-    service = api_server.updated(live, plan.intent.service)
+    service = api_server.updated(live, admission.admit(plan.intent.service))
     return Outcome(service, api_server.rejection(live, service) if plan.action == "replace" else None)
 
 
-def _plan(blank: Plan, tool: Tool, manifest: Json, live: Service, outcome: Outcome) -> Plan:
+def _plan(blank: Plan, tool: Tool, manifest: Json, admission: Admission, outcome: Outcome) -> Plan:
+    live = admission.live
     service, is_recreated = (
         outcome.service,
         request.recreates(tool, manifest, live, is_rejected=bool(outcome.rejection)),
     )
     if is_recreated:
         sent = from_tree(as_tree(request.as_sent(tool, manifest, live)))
-        service = api_server.updated({"spec": {}}, sent)
+        service = api_server.updated({"spec": {}}, admission.admit_create(sent))
     changes = _changes(live, service, manifest)
     warnings = [f"{words}, which may undo the change" for words in owner_markers(live).values() if changes]
-    plan = replace(blank, changes=changes, intent=Intent(service))
+    plan = replace(blank, changes=changes, intent=Intent(service), pinned=admission.pinned)
     if changes:
         plan = replace(plan, action="update", warnings=(*warnings, *change_warnings(live, service)))
         plan = plan.with_assessment(assess(live, service))

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
+from moorline.engine.plan.pins import PinnedField
 from moorline.engine.service.consequences import Assessment, Risk
 from moorline.engine.service.diff import Change
 from moorline.engine.service.normalize import writable_copy
@@ -49,6 +50,8 @@ class Intent:
     phase: Literal["begin", "wait", "finish"] | None = None
     # In a create: the node ports that an update has to add, by the port's label.
     deferred_node_ports: Mapping[str, int] = field(default_factory=dict)
+    holders: Mapping[Path, str] = field(default_factory=dict)  # the pinned paths, each with its override
+    unheld_pins: tuple[tuple[str, str], ...] = ()  # in a create: an override, and why one of its pins does not hold
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,6 +71,7 @@ class Plan:
     intent: Intent | None = field(default=None, repr=False, compare=False)
     refusal: RefusalCode | None = field(default=None, repr=False)  # not public
     risks: tuple[Risk, ...] = ()
+    pinned: tuple[PinnedField, ...] = field(default=(), repr=False)  # not public
 
     @property
     def differs(self) -> bool:
@@ -85,7 +89,13 @@ class Plan:
         return self.with_assessment(Assessment((risk.message,), (risk,)))
 
     def to_json(self) -> Json:
-        extras = {"warnings": list(self.warnings), "pending": list(self.pending), "reason": self.reason}
+        pinned = [each.to_json() for each in self.pinned]
+        extras = {
+            "warnings": list(self.warnings),
+            "pending": list(self.pending),
+            "pinned": pinned,
+            "reason": self.reason,
+        }
         return {
             "namespace": self.namespace,
             "name": self.name,
@@ -105,15 +115,19 @@ def _preconditions(live: Service) -> Json:
     return {key: live["metadata"][key] for key in ("uid", "resourceVersion") if key in live["metadata"]}
 
 
-def create_request(namespace: str, name: str, service: Service) -> Request:
-    metadata = {"name": name, "namespace": namespace, **service["metadata"]}
+def _carrying(managed_fields: list[Json] | None) -> Json:
+    return {"managedFields": managed_fields} if managed_fields else {}
+
+
+def create_request(namespace: str, name: str, service: Service, managed_fields: list[Json] | None = None) -> Request:
+    metadata = {"name": name, "namespace": namespace, **service["metadata"], **_carrying(managed_fields)}
     body = {"apiVersion": "v1", "kind": "Service", "metadata": metadata, "spec": service["spec"]}
     return Request("POST", _services(namespace), body)
 
 
-def patch_request(live: Service, service: Service) -> Request:
+def patch_request(live: Service, service: Service, managed_fields: list[Json] | None = None) -> Request:
     body = merge_patch(writable_copy(live), service)
-    body["metadata"] = body.get("metadata", {}) | _preconditions(live)
+    body["metadata"] = body.get("metadata", {}) | _preconditions(live) | _carrying(managed_fields)
     return Request("PATCH", _address(live), body)
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from moorline.engine.plan.pins import Pins
 from moorline.engine.service.record import APPLY, LIBRARY, ManagedBy, Record
 from moorline.engine.service.types import Allocation, ServiceSpec
 from moorline.meta.kinds import MANAGED_SERVICE
@@ -30,6 +31,11 @@ class PlanOptions:
     deferred_node_ports: Mapping[str, int] = field(default_factory=dict)
     # The server's version, where the plan depends on it. None stands for a recent one.
     server: tuple[int, int] | None = None
+    # The ServiceOverrides. None plans as if there were none.
+    pins: Pins | None = None
+    # What a create goes without, since the server has refused it: pinned numbers, and the pins on these paths.
+    taken_pins: frozenset[Allocation] = frozenset()
+    refused_pins: tuple[Path, ...] = ()
 
     @property
     def is_operator(self) -> bool:

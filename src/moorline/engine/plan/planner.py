@@ -1,15 +1,15 @@
 """Desired against live: the decision, made locally and with no request."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 from moorline.engine.compose.desired import Desired
-from moorline.engine.compose.merge import compose
 from moorline.engine.compose.validate import incomplete
 from moorline.engine.plan import replacement
 from moorline.engine.plan.model import Intent, Plan, create_request, delete_request, patch_request
 from moorline.engine.plan.options import PlanOptions
+from moorline.engine.plan.pinned_merge import declared_in
+from moorline.engine.plan.pins import Pinned
 from moorline.engine.plan.three_way import three_way_merge
 from moorline.engine.plan.update import UpdatePlanner, next_record
 from moorline.engine.service import allocations
@@ -17,7 +17,7 @@ from moorline.engine.service.consequences import assess
 from moorline.engine.service.diff import changes_between
 from moorline.engine.service.fields import EXTERNAL_IPS, parse_patterns
 from moorline.engine.service.record import RECORD_PATH, Record, read_record
-from moorline.engine.service.types import Allocation, Service, as_service
+from moorline.engine.service.types import Allocation, Service
 from moorline.engine.service.warnings import change_warnings
 from moorline.meta.errors import InvalidInput, Problem
 from moorline.meta.paths import Path, covers, get_nested, set_nested
@@ -26,20 +26,6 @@ EXTERNAL_IPS_REFUSAL = (
     "spec.externalIPs: refused, because external IPs can capture other tenants' traffic; "
     "remove them, or start the operator with --allow-external-ips"
 )
-
-
-def plan(
-    desired: Desired | Mapping[str, Any],
-    live: Mapping[str, Any] | None,
-    *,
-    allow_replace: bool = False,
-    adopt: bool = False,
-    cede: Sequence[str] = (),
-) -> Plan:
-    """Plan the way from `live`, the Service as the API server's JSON or None, to `desired`."""
-    composed = desired if isinstance(desired, Desired) else compose(desired)
-    options = PlanOptions(allow_replace=allow_replace, adopt=adopt, cede=ceded_paths(cede))
-    return make_plan(composed, None if live is None else as_service(dict(live)), options)
 
 
 def ceded_paths(texts: Sequence[str]) -> tuple[Path, ...]:
@@ -97,13 +83,15 @@ def plan_rollback(live: Service, unavailable: frozenset[Allocation] = frozenset(
 def _plan_create(blank: Plan, desired: Desired, options: PlanOptions) -> Plan:
     # A ceded field still gets its first value, since there is nobody to leave it to yet.
     merged = three_way_merge(desired, {}, Record())
-    spec = merged.service["spec"]
-    if reason := incomplete(spec):
+    if reason := incomplete(merged.service["spec"]):
         return replace(blank, reason=reason, refusal="invalid")
+    pins, where = options.pins, (blank.namespace, blank.name)
+    pinned = (pins and pins.over_create(*where, merged.service, declared_in(merged), options)) or Pinned(merged.service)
+    merged.service, spec = pinned.service, pinned.service["spec"]
     changes = tuple(changes_between({}, merged.service))
     assessment, warnings = assess(None, merged.service), change_warnings(None, merged.service)
     if options.previous_spec:
-        allocations.reclaim(spec, options.previous_spec, options.unavailable)
+        allocations.reclaim(spec, options.previous_spec, options.unavailable | options.taken_pins)
     merged.declared = {path: layer for path, layer in merged.declared.items() if not covers(options.cede, path)}
     set_nested(
         merged.service,
@@ -111,7 +99,7 @@ def _plan_create(blank: Plan, desired: Desired, options: PlanOptions) -> Plan:
         (desired.copied_record or next_record(blank.name, desired, merged, options)).encode(),
     )
     deferred = allocations.defer_shared_node_ports(spec)
-    request = create_request(blank.namespace, blank.name, merged.service)
+    request = create_request(blank.namespace, blank.name, merged.service, pinned.managed_fields)
     return Plan(
         "create",
         blank.namespace,
@@ -119,5 +107,8 @@ def _plan_create(blank: Plan, desired: Desired, options: PlanOptions) -> Plan:
         changes,
         warnings=warnings,
         request=request,
-        intent=Intent(merged.service, deferred_node_ports=deferred),
+        intent=Intent(
+            merged.service, deferred_node_ports=deferred, holders=pinned.holders, unheld_pins=pinned.problems
+        ),
+        pinned=pinned.fields,
     ).with_assessment(assessment)

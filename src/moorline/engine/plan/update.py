@@ -9,6 +9,8 @@ from moorline.engine.plan import replacement
 from moorline.engine.plan.model import Intent, Plan, RefusalCode, patch_request
 from moorline.engine.plan.options import PlanOptions
 from moorline.engine.plan.ownership import accepted_markers, is_adoption, ownership_conflict
+from moorline.engine.plan.pinned_merge import merge_with_pins, pin_in_the_way
+from moorline.engine.plan.pins import Pinned
 from moorline.engine.plan.three_way import Merged, three_way_merge
 from moorline.engine.service import allocations, ports
 from moorline.engine.service.consequences import assess
@@ -41,7 +43,7 @@ from moorline.engine.service.record import (
 from moorline.engine.service.types import Service, ServiceSpec
 from moorline.engine.service.warnings import change_warnings
 from moorline.meta.kinds import MANAGED_SERVICE
-from moorline.meta.paths import PORTS, covers, format_path, get_nested, set_nested
+from moorline.meta.paths import PORTS, Path, covers, format_path, get_nested, set_nested
 
 _MAY_NARROW = "on a single-stack cluster, the server also needs the undeclared second IP family given up"
 _NARROWED = "on this single-stack cluster, the undeclared spec.ipFamilies and spec.ipFamilyPolicy had to follow"
@@ -67,6 +69,7 @@ class UpdatePlanner:
         self.record = Record()  # what counts as declared before
         self.checkpoint: Checkpoint | None = None  # of a replacement in progress
         self.origin = live  # the Service with that replacement rolled back
+        self.pinned = Pinned(live)
 
     def plan(self) -> Plan:
         if reason := self._read_record():
@@ -83,8 +86,8 @@ class UpdatePlanner:
         if self.record.checkpoint and replacement.is_in_progress(self.live, self.record.checkpoint):
             self.checkpoint = self.record.checkpoint
             self.origin = replacement.before_replacement(self.live, self.checkpoint)
-        merged = three_way_merge(self.desired, self.origin, self.record, self.options.cede)
-        service = merged.service
+        merged, pinned = merge_with_pins(self.desired, self.live, self.origin, self.record, self.options)
+        service, self.pinned = merged.service, pinned or self.pinned
         self._set_deferred_node_ports(service)
         if merged.pending and (self.checkpoint or replacement.immutable_changes(self.origin, service)):
             merged.release_pending()  # a replacement itself waits for the cloud
@@ -192,8 +195,9 @@ class UpdatePlanner:
         record.adopted = is_adoption(live, self.stored, self.desired, options)
         changes = tuple(changes_between(live, service))
         pending = tuple(map(format_path, merged.pending))
-        if not changes and self.stored and record.says_the_same_as(self.stored):
-            return Plan("unchanged", self.blank.namespace, self.blank.name, pending=pending)
+        blank, pinned = replace(self.blank, pending=pending, pinned=self.pinned.fields), self.pinned
+        if not (changes or pinned.managed_fields) and self.stored and record.says_the_same_as(self.stored):
+            return replace(blank, action="unchanged")
 
         intermediate = replacement.intermediate_state(origin, immutable[0])[0] if immutable else None
         assessment = assess(
@@ -201,6 +205,12 @@ class UpdatePlanner:
             service,
             through=intermediate,
         )
+        if immutable and not self.checkpoint and (obstacle := self._pin_in_the_way(immutable[0])):
+            reason = (
+                f"{' and '.join(map(format_path, immutable))} cannot be changed in one write, and {obstacle}; "
+                "declare the live value, or remove that pin first"
+            )
+            return replace(self._refuse("invalid", reason), changes=changes).with_assessment(assessment)
         if BALANCER_CLASS in immutable and not self.checkpoint:
             self.warnings.append(self._how_to_change_class())
         allowed = self.checkpoint["for"] if self.checkpoint else ()
@@ -214,14 +224,15 @@ class UpdatePlanner:
             return replace(self._refuse("needs-replacement", reason), changes=changes).with_assessment(assessment)
 
         set_nested(service, RECORD_PATH, record.encode())
-        intent = Intent(service, frozenset(merged.dropped))
+        intent = Intent(service, frozenset(merged.dropped), holders=pinned.holders)
         warnings = (*self.warnings, *self._headless_warning(service), *change_warnings(live, service))
-        done = Plan("update", self.blank.namespace, self.blank.name, changes, (), warnings, pending).with_assessment(
-            assessment
-        )
+        done = replace(blank, action="update", changes=changes, warnings=warnings).with_assessment(assessment)
         if self.checkpoint or immutable:
             return self._next_phase(replace(done, action="replace"), intent, record)
-        return replace(done, request=patch_request(live, service), intent=intent)
+        return replace(done, request=patch_request(live, service, pinned.managed_fields), intent=intent)
+
+    def _pin_in_the_way(self, immutable: Path) -> str | None:
+        return pin_in_the_way(self.pinned, self.origin, replacement.intermediate_state(self.origin, immutable)[1])
 
     def _how_to_change_class(self) -> str:
         if self.options.managed_by.kind == MANAGED_SERVICE.name:
@@ -241,7 +252,7 @@ class UpdatePlanner:
             return replace(plan, request=patch_request(self.live, intermediate), intent=replace(intent, phase="begin"))
         if awaits_cleanup(self.live):
             return replace(plan, intent=replace(intent, phase="wait"))
-        request = patch_request(self.live, intent.service)
+        request = patch_request(self.live, intent.service, self.pinned.managed_fields)
         return replace(plan, request=request, intent=replace(intent, phase="finish"))
 
     def _headless_warning(self, service: Service) -> list[str]:

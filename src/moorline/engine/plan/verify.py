@@ -4,26 +4,32 @@ from typing import Any
 
 from moorline.engine.compose.desired import Desired
 from moorline.engine.plan.model import Intent
-from moorline.engine.plan.three_way import three_way_merge
+from moorline.engine.plan.options import PlanOptions
+from moorline.engine.plan.pinned_merge import merge_with_pins
 from moorline.engine.service.allocations import allocations
 from moorline.engine.service.diff import differences, show_value
 from moorline.engine.service.fields import field_at
 from moorline.engine.service.record import RECORD_ANNOTATION, record_or_none
 from moorline.engine.service.types import Service
-from moorline.meta.paths import PORTS, Path, as_json, format_path
+from moorline.meta.paths import PORTS, Path, as_json, covers, format_path
 
 
-def deviations(desired: Desired, intent: Intent, reply: Service, cede: tuple[Path, ...]) -> list[str]:
-    """Where the stored Service is not what was sent. What admission merely added is another writer's."""
+def deviations(desired: Desired, intent: Intent, reply: Service, options: PlanOptions) -> list[str]:
+    """Where the stored Service is not what was sent. What admission merely added is another writer's.
+
+    `options.pins` are to be those on the reply's record, which has any that the webhook added.
+    """
     if not _wants_an_absence(desired, intent) and _holds_all_of(reply, intent.service):
         return []  # The usual case, and far cheaper than planning again.
     record = record_or_none(reply)
     if record is None:
         return [f"metadata.annotations[{RECORD_ANNOTATION}] was not stored"]
-    again = three_way_merge(desired, reply, record, cede)
+    again, pinned = merge_with_pins(desired, reply, reply, record, options)
     found = {path: (stored, wanted) for path, stored, wanted in differences(reply, again.service)}
     lost = allocations(intent.service["spec"]) - allocations(reply["spec"])
     for path, sent, stored in differences(intent.service, reply):
+        if pinned and covers(pinned.holders, path):
+            continue
         known = field_at(path)
         if known and known.allocated:
             if lost.intersection(sent if isinstance(sent, list) else [sent]):

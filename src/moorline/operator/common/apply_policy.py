@@ -2,11 +2,13 @@
 
 import json
 from collections import OrderedDict
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from moorline.engine.compose.layer import port_values
 from moorline.engine.plan.model import Plan
 from moorline.engine.plan.options import PlanOptions
+from moorline.engine.plan.pins import PinnedField
 from moorline.engine.plan.planner import make_plan
 from moorline.engine.service.fields import SELECTOR
 from moorline.engine.service.record import FOLLOW_LAYER, ManagedBy, managing_resource
@@ -121,7 +123,7 @@ class ApplyPolicy:
         is_redeclared = self._fights.declare(key, declaration, _FIGHT_HINTS.get(kind))
         if plan.action == "unchanged":
             self._forget_failures(key)
-            return Skip(ApplyResult(self.result_when_applied(key, live, declaration), live))
+            return Skip(ApplyResult(self.result_when_applied(key, live, declaration, plan.pinned), live))
         begins_replacement = plan.action == "replace" and plan.intent is not None and plan.intent.phase == "begin"
         if begins_replacement and (failed := _still_failed(request, owner, failed_replacement)):
             message = (
@@ -150,12 +152,15 @@ class ApplyPolicy:
         if write.is_repair:
             self._fights.note_repair(write.key)
 
-    def result_when_applied(self, key: Key, service: Service | None, declaration: str = "") -> ReconcileResult:
+    def result_when_applied(
+        self, key: Key, service: Service | None, declaration: str = "", pinned: Sequence[PinnedField] = ()
+    ) -> ReconcileResult:
         if fight := self._fights.fight(key):
             return fight
         if service and (waiting := awaiting_address(service, declaration) or awaiting_cleanup(service)):
             return waiting
-        return ReconcileResult("ready", "AsDeclared", f"service/{key[1]} is as declared{kept_balancer_note(service)}")
+        message = f"service/{key[1]} is as declared{_but_for(pinned)}{kept_balancer_note(service)}"
+        return ReconcileResult("ready", "AsDeclared", message)
 
     def after_failure(self, write: Write, live: Service | None, error: MoorlineError) -> ApplyResult:
         """Raises the error again if the work queue should retry it."""
@@ -181,6 +186,14 @@ class ApplyPolicy:
         self._rejections.forget(key)
         self._selector_rejections.forget(key)
         self._interruptions.pop(key, None)
+
+
+def _but_for(pinned: Sequence[PinnedField]) -> str:
+    paths: dict[str, list[str]] = {}
+    for each in pinned:
+        paths.setdefault(each.override, []).append(each.path)
+    pins = " and ".join(f"{override} pins {', '.join(its)}" for override, its in paths.items())
+    return pins and f", except that {pins}"
 
 
 def declaration_of(request: ServiceRequest) -> str:

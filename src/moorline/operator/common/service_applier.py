@@ -40,6 +40,7 @@ from moorline.operator.runtime.logs import data
 from moorline.operator.runtime.metrics import Metrics
 from moorline.operator.runtime.status_writer import log_name
 from moorline.resources.moves import ServiceRequest
+from moorline.resources.own_pins import RECORDED_PINS, OwnPins
 
 log = logging.getLogger(__name__)
 
@@ -115,7 +116,7 @@ class ServiceApplier:
     ) -> ApplyResult:
         """If the Service has gone, it gets the allocations of `previous_spec` again. Retryable errors are raised."""
         desired, live = request.desired, request.live
-        options = self._policy.plan_options(request, previous_spec)
+        options = replace(self._policy.plan_options(request, previous_spec), pins=OwnPins(reader, is_operator=True))
         if problems := await self._schema.problems(desired):
             message = f"service/{desired.name}: {message_of(InvalidInput(problems))}"
             return ApplyResult(ReconcileResult("stalled", "Invalid", message), live)
@@ -163,12 +164,13 @@ class ServiceApplier:
             self._events.emit(owner, "ServiceWarning", f"service/{request.desired.name}: {warning}", warning=True)
         service = as_service(done.service) if done.service else None
         changed = tuple(change.path for change in done.plan.changes)
-        return ApplyResult(self._policy.result_when_applied(write.key, service, write.declaration), service, changed)
+        result = self._policy.result_when_applied(write.key, service, write.declaration, done.plan.pinned)
+        return ApplyResult(result, service, changed)
 
     async def _preflight(self, request: ServiceRequest, without: set[Allocation]) -> None:
         """Raises if the Service could not be written even with these addresses and node ports free."""
         desired, live = request.desired, request.live
-        options = replace(self._policy.plan_options(request), previous_spec=None)
+        options = replace(self._policy.plan_options(request), previous_spec=None, pins=RECORDED_PINS)
         plan = make_plan(desired, live, await self._executor.with_server_version(desired, live, options))
         if plan.action == "refused":
             raise Refused(plan)

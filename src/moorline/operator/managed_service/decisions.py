@@ -22,6 +22,7 @@ from moorline.operator.runtime.conditions import ReconcileResult
 from moorline.resources import endpoint_mirror
 from moorline.resources.lookup import Lookup
 from moorline.resources.moves import ServiceRequest
+from moorline.resources.own_pins import pinned_paths
 from moorline.resources.status import ManagedEntry
 
 
@@ -105,7 +106,7 @@ def with_followed_selector(request: ServiceRequest, applied: ApplyResult, follow
     if not (service and followed and _takes_selector(request, followed) and is_established(request, service)):
         return None
     record, selector = record_or_none(service), followed["spec"].get("selector") or None
-    if record is None or selector == (service["spec"].get("selector") or None):
+    if record is None or selector == (service["spec"].get("selector") or None) or SELECTOR in pinned_paths(service):
         return None
     # The record has to say whose the selector is, or a later write would not remove it.
     declared = {path: layer for path, layer in record.declared.items() if path != SELECTOR}

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from moorline.engine.plan.ownership import owner_reference
-from moorline.engine.service.fields import type_of
+from moorline.engine.service.fields import SELECTOR, type_of
 from moorline.engine.service.types import SERVICE, Service
 from moorline.meta.kinds import ENDPOINT_SLICE, MANAGED_SERVICE
 from moorline.meta.labels import SERVICE_NAME_LABEL
@@ -21,6 +21,7 @@ from moorline.operator.runtime.cache import CacheReader
 from moorline.operator.runtime.conditions import ReconcileResult
 from moorline.operator.runtime.errors import StaleCache
 from moorline.resources.moves import Move, ServiceRequest
+from moorline.resources.own_pins import pinned_paths
 from moorline.resources.status import ManagedEntry
 
 _NAMES_PER_LIST = 50
@@ -60,6 +61,8 @@ async def keep_following(
     namespace, old = key_of(resource)[0], _as_now(move, reader) or move.old
     followed = reader.stored(SERVICE, namespace, entry["follows"]) if entry.get("follows") else None
     if followed is None or move.is_terminating or "ExternalName" in (type_of(followed["spec"]), type_of(old["spec"])):
+        return None
+    if SELECTOR in pinned_paths(old):
         return None
     if not (selector := followed["spec"].get("selector") or None):
         entry["mirrors"] = entry["follows"]

@@ -2,24 +2,29 @@
 
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import AbstractContextManager, AsyncExitStack, asynccontextmanager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from moorline.engine.compose.validate import near_misses
+from moorline.engine.plan.options import PlanOptions
 from moorline.engine.plan.ownership import owner_markers
 from moorline.engine.service.record import APPLY, record_or_none
 from moorline.engine.service.types import SERVICE, Service
 from moorline.executor.fetch import read_services, resolve
+from moorline.executor.overrides import OverrideReader
 from moorline.executor.server_schema import ServerSchema
 from moorline.kube.client import Client, KindNotServed, connect
 from moorline.kube.errors import ApiError
 from moorline.meta.errors import MoorlineError
 from moorline.meta.kinds import MANAGED_SERVICE
 from moorline.meta.labels import Selector, parse_selector
+from moorline.meta.objects import is_stored_copy
 from moorline.meta.paths import get_nested
 from moorline.meta.store import Key, key_of
 from moorline.resources import indexes
 from moorline.resources.lookup import namespace_of
+from moorline.resources.own_pins import RECORDED_PINS
 from moorline.workflows.input.evaluate import Evaluation, InputFiles, read_files
+from moorline.workflows.input.input_set import DeclaredService
 from moorline.workflows.input.write_order import duplicate_allocations
 from moorline.workflows.notice import Notify
 
@@ -48,6 +53,15 @@ class Session:
     evaluation: Evaluation
     live: dict[Key, Service]
     prune_selector: Selector | None  # None without --prune
+    overrides: OverrideReader
+
+    async def read_overrides(self) -> None:
+        await self.overrides.read((each.desired, self.live.get(each.key)) for each in self.evaluation.services)
+
+    def with_pins(self, declared: DeclaredService, live: Service | None, options: PlanOptions) -> PlanOptions:
+        """Call `read_overrides` first. A dump has its pins already, and they must not be taken for its own values."""
+        is_restored = live is None and is_stored_copy(declared.root.body)
+        return replace(options, pins=RECORDED_PINS if is_restored else self.overrides.pins(declared.desired.namespace))
 
     async def prunable(self) -> list[Service]:
         """What `apply` made, in the input's namespaces, that matches -l and is no longer declared."""
@@ -124,7 +138,9 @@ async def load(options: InputOptions, notify: Notify, blocking: Blocking = nullc
         if options.prune and not (evaluation.services or evaluation.previews):
             raise MoorlineError("--prune does nothing when the input declares no Service; delete them with kubectl")
         live = await read_services(client, [declared.key for declared in evaluation.services])
-        yield Session(client, evaluation, live, selector if options.prune else None)
+        yield Session(
+            client, evaluation, live, selector if options.prune else None, OverrideReader(client, evaluation.resources)
+        )
 
 
 def _check_offline(files: InputFiles, namespace: str | None, notify: Notify) -> None:

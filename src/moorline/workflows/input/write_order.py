@@ -1,7 +1,7 @@
 """The order of writes that lets one Service hand a node port or an address to another in a single run."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from moorline.engine.plan.options import PlanOptions
 from moorline.engine.plan.planner import make_plan
@@ -10,6 +10,7 @@ from moorline.engine.service.fields import field_at
 from moorline.engine.service.types import Allocation, Service
 from moorline.meta.errors import Problem
 from moorline.meta.store import Key
+from moorline.resources.own_pins import RECORDED_PINS
 from moorline.workflows.input.input_set import DeclaredService
 
 
@@ -40,7 +41,7 @@ def write_order(services: Sequence[DeclaredService], live: Mapping[Key, Service]
         to_hand_over = [number for number in allocations(service["spec"]) if pinned_by.get(number, index) != index]
         if not (to_hand_over or options.allow_replace):
             continue
-        plan = make_plan(declared.desired, service, options)
+        plan = make_plan(declared.desired, service, replace(options, pins=RECORDED_PINS))
         if to_hand_over or plan.action == "replace":  # A replacement lets go of its numbers for a moment.
             waits_for.setdefault(index, set())
         retained = allocations((plan.intent.service if plan.intent else service)["spec"])

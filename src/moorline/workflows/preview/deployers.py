@@ -6,6 +6,7 @@ from dataclasses import replace
 from moorline.engine.deployer.detection import find_deployers, moorline_wrote_last, other_appliers
 from moorline.engine.deployer.prediction import predict
 from moorline.engine.plan.model import Plan
+from moorline.engine.plan.pins import Pins
 from moorline.engine.service.consequences import Risk
 from moorline.engine.service.types import Service
 from moorline.meta.paths import Json, get_nested
@@ -20,7 +21,9 @@ async def with_deployers(session: Session, entries: Sequence[ServiceDiff], *, ad
     declared = {each.key: each for each in session.evaluation.services if not each.is_derived}
     has_layers = bool(session.evaluation.input_set.layers)
     found = [
-        _entry(entry, declared[key], session.live[key], has_layers=has_layers, adopt=adopt)
+        _entry(
+            entry, declared[key], session.live[key], session.overrides.pins(key[0]), has_layers=has_layers, adopt=adopt
+        )
         if (key := (entry.plan.namespace, entry.plan.name)) in declared and key in session.live
         else entry
         for entry in entries
@@ -35,17 +38,19 @@ def _manifest(declared: DeclaredService, has_layers: bool) -> Json:
     return declared.desired.service if has_layers or is_copy or declared.desired.deleted_ports else body
 
 
-def _entry(own: ServiceDiff, declared: DeclaredService, live: Service, *, has_layers: bool, adopt: bool) -> ServiceDiff:
+def _entry(
+    own: ServiceDiff, declared: DeclaredService, live: Service, pins: Pins, *, has_layers: bool, adopt: bool
+) -> ServiceDiff:
     """Whoever wrote last is taken to write next. That is a guess, so the risks of the others are added."""
     deployers = find_deployers(live)
     if own.plan.refusal == "terminating":
         return own
     if not deployers:
-        runs = ((each, predict(each, _manifest(declared, has_layers), live)) for each in other_appliers(live))
+        runs = ((each, predict(each, _manifest(declared, has_layers), live, pins)) for each in other_appliers(live))
         return _with_risks_of(own, (ServiceDiff(plan, deployer=each.tool.name) for each, plan in runs))
     manifest = _manifest(declared, has_layers)
     first, *others = (
-        ServiceDiff(predict(each, manifest, live), live=live, deployer=each.tool.name) for each in deployers
+        ServiceDiff(predict(each, manifest, live, pins), live=live, deployer=each.tool.name) for each in deployers
     )
     if adopt or moorline_wrote_last(live, deployers[0]):
         return _with_risks_of(own, [first, *others])

@@ -19,15 +19,18 @@ from moorline.resources.service_override import (
     MatchedOverride,
     describe_target,
     layers_of,
+    layers_or_error,
     overrides_for,
     plan_of,
+    selects,
     target_names,
 )
 from moorline.upstream.registry import stall_warning
+from moorline.workflows.preview.pin_checks import doubts
 from moorline.workflows.preview.service_diff import ServiceDiff
 
 
-def _live_targets(override: Document, objects: Lookup) -> list[Service]:
+def live_targets(override: Document, objects: Lookup) -> list[Service]:
     """The Services that the operator would write for it."""
     found = (objects.stored(SERVICE, namespace_of(override), name) for name in target_names(override, objects))
     return [live for live in found if live and not live["metadata"].get("deletionTimestamp")]
@@ -36,7 +39,7 @@ def _live_targets(override: Document, objects: Lookup) -> list[Service]:
 def override_problems(override: Document, objects: Lookup) -> list[Problem]:
     """What is wrong with it as written. Also has the catalog fetch all that its preview needs."""
     subject, errors = subject_of(override), []
-    for live in _live_targets(override, objects):
+    for live in live_targets(override, objects):
         inputs = [matched.input for matched in overrides_for(live, namespace_of(override), objects)]
         errors.append(pin(live, live, inputs, OverrideOptions()).outcomes.get(subject, OverrideOutcome()).invalid)
     try:
@@ -56,6 +59,11 @@ def pins_alone(override: Document, objects: Lookup) -> Desired | None:
     return None
 
 
+def pin_doubts(overrides: Sequence[Document], objects: Lookup) -> list[str]:
+    composed = ((each, pins_alone(each, objects)) for each in overrides)
+    return [text for each, pins in composed if pins for text in doubts(each, pins, live_targets(each, objects))]
+
+
 def _composed(override: Document, objects: Lookup) -> Desired:
     """Over no target in particular, so with nothing to protect."""
     layers = unprotected(layers_of(override, objects))
@@ -71,15 +79,20 @@ class OverridePreview:
     waits: bool = False  # A pin is not live, and no write could change that now.
 
 
-def preview_overrides(overrides: Sequence[Document], objects: Lookup) -> OverridePreview:
+def preview_overrides(
+    overrides: Sequence[Document], objects: Lookup, writes: Sequence[ServiceDiff] = ()
+) -> OverridePreview:
+    """`writes` are the other changes of the same run. A Service that they create has its pins from the start."""
     preview, subjects = OverridePreview(), {(namespace_of(each), subject_of(each)) for each in overrides}
-    targets = {key_of(live): live for override in overrides for live in _live_targets(override, objects)}
+    targets = {key_of(live): live for override in overrides for live in live_targets(override, objects)}
     placed = set()
     for (namespace, _), live in targets.items():
         matches = overrides_for(live, namespace, objects)
         if shown := [matched for matched in matches if (namespace, matched.input.name) in subjects]:
             _preview_service(preview, live, matches, shown)
         placed |= {(namespace, matched.input.name) for matched in shown if matched.selects}
+    for plan in (each.plan for each in writes if each.plan.action == "create"):
+        placed |= _preview_create(preview, plan, overrides, objects)
     for override in overrides:
         is_going = get_nested(override.body, "metadata", "deletionTimestamp")
         if (namespace_of(override), subject_of(override)) not in placed and not is_going:
@@ -107,6 +120,22 @@ def _preview_service(
         preview.errors += map(str, filter(None, [matched.error]))
     diff = ServiceDiff(plan_of(live, result), ", ".join(matched.input.name for matched in shown), live)
     preview.services.append(diff.with_warnings(*warnings))
+
+
+def _preview_create(
+    preview: OverridePreview, plan: Plan, overrides: Sequence[Document], objects: Lookup
+) -> set[tuple[str, str]]:
+    """Adds the pins that the new Service cannot have. Returns the overrides that select it."""
+    if not (overrides and plan.intent):
+        return set()
+    service = plan.intent.service | {"metadata": plan.intent.service["metadata"] | {"name": plan.name}}
+    theirs = [each for each in overrides if namespace_of(each) == plan.namespace and selects(each.body, service)]
+    subjects = set(map(subject_of, theirs))
+    preview.errors += (
+        f"{each}: service/{plan.name}: {why}" for each, why in plan.intent.unheld_pins if each in subjects
+    )
+    preview.errors += (str(error) for each in theirs if (error := layers_or_error(each, objects)[1]))
+    return {(plan.namespace, subject_of(override)) for override in theirs}
 
 
 def _preview_absence(preview: OverridePreview, override: Document, objects: Lookup) -> None:

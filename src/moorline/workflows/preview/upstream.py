@@ -16,6 +16,7 @@ from moorline.engine.service.warnings import change_warnings
 from moorline.meta.paths import get_path
 from moorline.meta.store import Key
 from moorline.resources.lookup import subject_of
+from moorline.resources.own_pins import pinned_paths, recorded_fields
 from moorline.upstream.derive import is_upstreams, operators_plan
 from moorline.upstream.expand import ObsoleteService, is_managed
 from moorline.upstream.unapplied import unapplied_on
@@ -37,17 +38,24 @@ def diff_derived(
     unchanged = Plan("unchanged", desired.namespace, desired.name)
     if is_managed(live):
         plan = operators_plan(desired, live, options.server)
-        return ServiceDiff(plan if plan.differs else unchanged, str(managing_resource(live)), live)
+        return ServiceDiff(
+            plan if plan.differs else replace(unchanged, pinned=plan.pinned), str(managing_resource(live)), live
+        )
     if not is_upstreams(live) or options.adopt:
         return None
     unapplied, earlier = unapplied_on(desired, live), (stored or {}).get(declared.key, Desired())
+    pinned = {each.path: each for each in recorded_fields(live)}
+    overridden = (pinned[each.change.path] for each in unapplied if each.change and each.change.path in pinned)
+    unchanged = replace(unchanged, pinned=tuple(overridden))
+    unapplied = [each for each in unapplied if not (each.change and each.change.path in pinned)]
     by_path = {each.change.path: each.change for each in unapplied if each.change}
     warnings = tuple(dict.fromkeys(_not_applied(each.where) for each in unapplied))
     for change in withdrawn_settings(earlier, desired, live):
-        by_path.setdefault(change.path, change)
+        if change.path not in pinned:
+            by_path.setdefault(change.path, change)
     if stored is None and type_of(live["spec"]) != "ClusterIP":
         warnings += (f"a setting that you removed cannot be shown, since you may not read {subject_of(declared.root)}",)
-    if get_path(live, EXTERNAL_POLICY) == "Local" and EXTERNAL_POLICY not in desired.fields:
+    if get_path(live, EXTERNAL_POLICY) == "Local" and EXTERNAL_POLICY not in {*desired.fields, *pinned_paths(live)}:
         warnings += ("has externalTrafficPolicy Local, which no setting asks for; KubeBlocks, for one, imposes it",)
     if not (changes := tuple(by_path.values())):
         return ServiceDiff(replace(unchanged, warnings=warnings))

@@ -1,0 +1,111 @@
+"""Pins over the writes of `apply`, ManagedService, `--manage` and the library.
+
+They go through `pin_write`, as any owner's do. But these writers know what they declare, so their records are exact.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from moorline.engine.override.managed_fields import entries_of, read_records, with_records
+from moorline.engine.override.model import OverrideInput, OverrideOptions
+from moorline.engine.override.original import unpin
+from moorline.engine.override.owner_write import pin_write
+from moorline.engine.override.record import Pin, Pins, Records, is_sound, is_whole_port, satisfies
+from moorline.engine.override.service_view import ServiceView
+from moorline.engine.plan.pins import Declares, Pinned, PinnedField
+from moorline.engine.service import ports
+from moorline.engine.service.fields import EXTERNAL_IPS
+from moorline.engine.service.normalize import writable_copy
+from moorline.engine.service.types import Service
+from moorline.meta.paths import Path, as_json, format_path
+
+
+def without_pins(service: Service, records: Records) -> Service:
+    pins = _in_effect(records)
+    pins.pop(EXTERNAL_IPS, None)  # Only `pin` may put these back, since it checks that they are allowed.
+    return unpin(service, service, pins, OverrideOptions()).view.service()
+
+
+def pin_own_write(
+    given: Service,
+    live: Service | None,
+    origin: Service | None,
+    overrides: Sequence[OverrideInput],
+    declares: Declares,
+    options: OverrideOptions,
+) -> Pinned:
+    """`live` and `origin` are None for a create."""
+    known, defaulted = read_records(live), _with_port_defaults(given)
+    written = pin_write(defaulted, origin, overrides, known, options)
+    _drop_port_defaults(written.service, given)
+    own = ServiceView(defaulted, {})
+    before = ServiceView(_with_port_defaults(without_pins(origin, known)), {}) if origin else None
+    records = dict(written.records)
+    for name, record in records.items():
+        if before and (earlier := known.get(name)):
+            exact = {
+                path: _with_own_value(path, pin, earlier.pins[path], own, before, declares)
+                for path, pin in record.pins.items()
+                if path in earlier.pins and (path in earlier.pinned or pin.implied)
+            }
+            records[name] = replace(record, pins=record.pins | exact)
+    outcomes = written.result.outcomes
+    holders = {path: name for name, outcome in outcomes.items() for path in outcome.record}
+    shown = (
+        field
+        for name, outcome in outcomes.items()
+        for field in _overridden(name, outcome.record, outcome.pinned, own, declares)
+    )
+    managed_fields = None if records == known else with_records(entries_of(live), records)
+    problems = [(name, message) for name, outcome in outcomes.items() for _, message in outcome.notes]
+    problems += ((name, str(outcome.invalid)) for name, outcome in outcomes.items() if outcome.invalid)
+    return Pinned(written.service, holders, tuple(shown), managed_fields, tuple(problems))
+
+
+def _in_effect(records: Records) -> Pins:
+    return {
+        path: pin
+        for record in records.values()
+        for path, pin in record.pins.items()
+        if path in record.pinned or pin.implied
+    }
+
+
+def _with_own_value(
+    path: Path, pin: Pin, earlier: Pin, own: ServiceView, before: ServiceView, declares: Declares
+) -> Pin:
+    """The webhook cannot tell a writer that has come round to the pinned value from one that sends it back."""
+    value = own.get(path)
+    if value == before.get(path):
+        return replace(pin, original=earlier.original)
+    exact = replace(pin, original=value)
+    return exact if declares(path) and value is not None and is_sound(path, exact) else pin
+
+
+def _overridden(
+    name: str, record: Pins, pinned: Sequence[Path], own: ServiceView, declares: Declares
+) -> Iterator[PinnedField]:
+    for path, pin in record.items():
+        if declares(path):
+            is_shown = (path in pinned or pin.implied) and not satisfies(path, own.get(path), pin.applied[0])
+        else:
+            is_shown = path in pinned and not (is_whole_port(path) and pin.applied[0] is None)
+        if is_shown:
+            yield PinnedField(format_path(path), pin.applied[0], name)
+
+
+def _with_port_defaults(service: Service) -> Service:
+    """As the webhook gets it. A pin on a port's number must not move its targetPort."""
+    service = writable_copy(service)
+    if listed := service["spec"].get("ports"):
+        service["spec"]["ports"] = [port | ports.with_defaults(port) for port in listed]
+    return service
+
+
+def _drop_port_defaults(pinned: Service, given: Service) -> None:
+    """Those that the server would add anyway, so that a diff does not show them."""
+    listed, theirs = pinned["spec"].get("ports", []), given["spec"].get("ports", [])
+    for port, index in zip(listed, ports.match(listed, theirs), strict=True):
+        for name, default in ports.with_defaults({"port": port["port"]}).items() if index is not None else ():
+            if name not in theirs[index or 0] and port.get(name) == default:
+                del as_json(port)[name]
