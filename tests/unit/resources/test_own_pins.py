@@ -95,6 +95,19 @@ def test_a_new_declared_value_under_a_pin_is_recorded_even_if_it_is_the_pinned_o
     assert owners_values(update.request) == {TYPE: declared}
 
 
+def test_dropping_a_declared_value_under_a_pin_that_equals_the_default_is_recorded():
+    overrides = pins(type="ClusterIP")
+    update = plan(service(), created(service(type="LoadBalancer"), overrides), overrides)
+    assert owners_values(update.request)[TYPE] == "ClusterIP"
+
+
+def test_what_a_pin_had_allowed_goes_when_a_new_type_rules_the_pin_out():
+    overrides = pins(externalTrafficPolicy="Local")
+    live = created(service(type="LoadBalancer"), overrides)
+    live["spec"]["healthCheckNodePort"] = 30400
+    assert "healthCheckNodePort" not in plan(service(), live, overrides).intent.service["spec"]
+
+
 def test_a_record_whose_override_has_gone_pins_nothing_unless_that_cannot_be_known():
     manifest = service(type="ClusterIP")
     live = created(manifest, pins(type="NodePort"))

@@ -10,12 +10,12 @@ from moorline.engine.override.managed_fields import entries_of, read_records, wi
 from moorline.engine.override.model import OverrideInput, OverrideOptions
 from moorline.engine.override.original import unpin
 from moorline.engine.override.owner_write import pin_write
-from moorline.engine.override.record import Pin, Pins, Records, is_sound, is_whole_port, satisfies
+from moorline.engine.override.record import Pin, Pins, Records, is_allocation, is_sound, is_whole_port, satisfies
 from moorline.engine.override.service_view import ServiceView
 from moorline.engine.plan.pins import Declares, Pinned, PinnedField
 from moorline.engine.service import ports
 from moorline.engine.service.fields import EXTERNAL_IPS
-from moorline.engine.service.normalize import writable_copy
+from moorline.engine.service.normalize import clear_forbidden, writable_copy
 from moorline.engine.service.types import Service
 from moorline.meta.paths import Path, as_json, format_path
 
@@ -38,13 +38,15 @@ def pin_own_write(
     known, defaulted = read_records(live), _with_port_defaults(given)
     written = pin_write(defaulted, origin, overrides, known, options)
     _drop_port_defaults(written.service, given)
+    if origin:
+        clear_forbidden(written.service, origin["spec"])  # what only a pin that now lapses had allowed
     own = ServiceView(defaulted, {})
     before = ServiceView(_with_port_defaults(without_pins(origin, known)), {}) if origin else None
     records = dict(written.records)
     for name, record in records.items():
         if before and (earlier := known.get(name)):
             exact = {
-                path: _with_own_value(path, pin, earlier.pins[path], own, before, declares)
+                path: _with_own_value(path, pin, earlier.pins[path], own, before)
                 for path, pin in record.pins.items()
                 if path in earlier.pins and (path in earlier.pinned or pin.implied)
             }
@@ -71,15 +73,13 @@ def _in_effect(records: Records) -> Pins:
     }
 
 
-def _with_own_value(
-    path: Path, pin: Pin, earlier: Pin, own: ServiceView, before: ServiceView, declares: Declares
-) -> Pin:
+def _with_own_value(path: Path, pin: Pin, earlier: Pin, own: ServiceView, before: ServiceView) -> Pin:
     """The webhook cannot tell a writer that has come round to the pinned value from one that sends it back."""
     value = own.get(path)
     if value == before.get(path):
         return replace(pin, original=earlier.original)
     exact = replace(pin, original=value)
-    return exact if declares(path) and value is not None and is_sound(path, exact) else pin
+    return exact if is_sound(path, exact) and (value is not None or not is_allocation(path)) else pin
 
 
 def _overridden(

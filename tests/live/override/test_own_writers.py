@@ -1,0 +1,118 @@
+"""Overrides on the Services that Moorline itself writes, with the webhook and without it."""
+
+import pytest
+
+from tests.support.deployers import deploy
+from tests.support.manifests import at, service
+from tests.support.operator import API, HOME, Resource, free_port, install, managed, resource, running, template
+from tests.support.upstream_releases import RELEASES
+from tests.support.waiting import eventually
+
+MANAGE = ("--manage", "moco")
+STAYS = 'service/web: spec.type stays "NodePort", since ServiceOverride/pin pins it'
+
+
+@pytest.fixture(scope="module", params=["with the webhook", "without it"], autouse=True)
+def operator(request, moorline_sandbox, tmp_path_factory):
+    RELEASES[-1].install(moorline_sandbox)
+    flags = [*MANAGE, "--lease-namespace", HOME, "--resync", "0.3s"]
+    flags += ["--webhook-url", f"https://127.0.0.1:{free_port()}"] if request.param == "with the webhook" else []
+    with running(install(moorline_sandbox, *MANAGE), tmp_path_factory.mktemp("operator"), *flags) as started:
+        yield started
+
+
+@pytest.fixture(autouse=True)
+def _leave_no_override_behind(cluster):
+    yield
+    cluster.delete("", "serviceoverrides", API)
+    eventually(lambda: cluster.list("serviceoverrides", API) == [])
+
+
+def override(**spec):
+    return resource("ServiceOverride", "pin", target={"name": "web"}, template={"spec": spec})
+
+
+def pin(cluster, name="web", **spec):
+    return Resource(cluster, "ServiceOverride", "pin", target={"name": name}, template={"spec": spec}).ready()
+
+
+def service_writes(cluster, mark):
+    found = (each for each in cluster.writes(mark) if "dryRun" not in each["requestURI"])
+    return [each["verb"] for each in found if each["objectRef"]["resource"] == "services"]
+
+
+def assert_left_alone(cluster, operator):
+    mark = cluster.sandbox.mark()
+    operator.wait_for_reconciles(4)
+    assert service_writes(cluster, mark) == []
+
+
+def test_a_service_and_its_override_in_one_file_settle_with_one_write(cluster):
+    file, mark = (service(type="ClusterIP"), override(type="NodePort")), cluster.sandbox.mark()
+    cluster.apply(*file, flags=["--wait"]).ok()
+    node_port = at(cluster.get(), "spec.ports[web].nodePort")
+    again, diff = cluster.apply(*file).ok(), cluster.diff(*file).ok()
+    assert again.out == "service/web unchanged\nserviceoverride/pin unchanged\n" and diff.out == ""
+    assert again.err == diff.err == STAYS + "\n"
+    assert service_writes(cluster, mark) == ["create"]
+
+    edited = cluster.apply(service(type="LoadBalancer", sessionAffinity="ClientIP")).ok()
+    assert edited.err == STAYS + "\n" and at(cluster.get(), "spec.sessionAffinity") == "ClientIP"
+    cluster.delete("pin", "serviceoverrides", API)
+    eventually(lambda: at(cluster.get(), "spec.type") == "LoadBalancer")
+    assert at(cluster.get(), "spec.ports[web].nodePort") == node_port
+
+
+def test_a_managed_service_stays_ready_and_names_the_override(cluster, operator):
+    owner = managed(cluster, template=template(type="ClusterIP")).ready()
+    pinning = pin(cluster, type="NodePort")
+    eventually(lambda: "ServiceOverride/pin pins spec.type" in owner.until("AsDeclared"))
+    assert_left_alone(cluster, operator)
+    diff = cluster.diff(resource("ManagedService", "web", template=template(type="ClusterIP"))).ok()
+    assert (diff.out, diff.err) == ("", STAYS + "\n")
+
+    before = cluster.get()
+    eventually(lambda: "nodePort" in owner.get()["status"]["services"][0]["ports"][0])
+    mark = cluster.sandbox.mark()
+    cluster.delete()
+    eventually(lambda: cluster.get()["spec"] == before["spec"])
+    assert "patch" not in service_writes(cluster, mark)
+
+    owner.edit(template=template(type="ClusterIP", sessionAffinity="ClientIP")).ready()
+    assert at(cluster.get(), "spec.ports") == at(before, "spec.ports")
+    pinning.delete()
+    eventually(lambda: owner.until("AsDeclared") == "service/web is as declared")
+    assert at(cluster.get(), "spec.type") == "ClusterIP"
+
+
+def test_a_refused_pin_does_not_keep_a_managed_service_from_existing(cluster):
+    file = resource("ManagedService", "web", template=template()), override(trafficDistribution="PreferClosed")
+    cluster.apply(*file).ok()
+    eventually(lambda: cluster.get())
+    eventually(lambda: "ServiceOverride/pin is stalled" in cluster.diff(*file).ok(2).err)
+
+
+def test_manage_does_not_fight_a_pin(cluster, operator):
+    scenario, name = RELEASES[-1].scenario("moco", cluster.namespace), "moco-shop-primary"
+    [given] = [each for each in scenario.values() if each["kind"] == "MySQLCluster"]
+    given["spec"]["primaryServiceTemplate"] = {"spec": {"type": "ClusterIP"}}
+    cluster.create(given, "mysqlclusters", given["apiVersion"])
+    eventually(lambda: cluster.get(name))
+    pinning = pin(cluster, name, type="NodePort")
+    assert_left_alone(cluster, operator)
+    assert at(cluster.get(name), "spec.type") == "NodePort"
+    assert "since ServiceOverride/pin pins it" in cluster.diff(given).ok().err
+    pinning.delete()
+    eventually(lambda: at(cluster.get(name), "spec.type") == "ClusterIP")
+
+
+@pytest.mark.parametrize("manager", ["kustomize-controller", "argocd-controller"])
+def test_a_pin_that_a_tool_would_revert_is_no_change_and_no_risk(cluster, manager):
+    manifest = service(type="LoadBalancer", loadBalancerSourceRanges=["0.0.0.0/0"], sessionAffinity="ClientIP")
+    assert deploy(cluster, manager, manifest) is None
+    pin(cluster, loadBalancerSourceRanges=["10.0.0.0/8"])
+    at_rest = cluster.diff(manifest).ok()
+    assert at_rest.out == "" and "since ServiceOverride/pin pins it" in at_rest.err
+    [entry] = cluster.diff(service(type="LoadBalancer"), flags=["-o", "json"]).ok(1).json["services"]
+    assert "spec.sessionAffinity" in (paths := [change["path"] for change in entry["changes"]])
+    assert "spec.loadBalancerSourceRanges" not in paths and entry["risks"] == [] and entry["deployer"]

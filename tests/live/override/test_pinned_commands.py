@@ -1,0 +1,103 @@
+"""What the commands and the library make of overrides by themselves, with no operator running."""
+
+import pytest
+
+import moorline
+from tests.support.cli import moorline as run
+from tests.support.manifests import as_yaml, at, service
+from tests.support.operator import API, install, resource
+
+PRIVATE = {"type": "LoadBalancer", "loadBalancerSourceRanges": ["10.0.0.0/8"]}
+PINNED_TYPE = [{"path": "spec.type", "override": "ServiceOverride/pin"}]
+
+
+@pytest.fixture(scope="module", autouse=True)
+def _crds(moorline_sandbox):
+    install(moorline_sandbox)
+
+
+def override(**spec):
+    return resource("ServiceOverride", "pin", target={"name": "web"}, template={"spec": spec})
+
+
+def test_a_create_is_what_render_prints_and_diff_shows_it_once(cluster):
+    file = service(type="LoadBalancer"), override(**PRIVATE)
+    diff = cluster.diff(*file, flags=["-o", "json"]).ok(1)
+    [entry] = diff.json["services"]
+    assert (entry["action"], entry["risks"]) == ("create", []) and "waits" not in diff.err
+    assert [each["path"] for each in entry["pinned"]] == ["spec.loadBalancerSourceRanges"]
+
+    mark = cluster.sandbox.mark()
+    assert cluster.apply(*file).ok().out == "service/web created\nserviceoverride/pin created\n"
+    assert [each["objectRef"]["resource"] for each in cluster.writes(mark)] == ["serviceoverrides", "services"]
+    [rendered] = run("render", "-f", "-", "-o", "json", stdin=as_yaml(*file)).ok().json["items"]
+    assert all(cluster.get()["spec"][key] == value for key, value in rendered["spec"].items() if key != "ports")
+    cluster.assert_at_rest(*file)
+
+
+def test_an_unchanged_service_with_no_pins_costs_no_look_at_the_overrides(cluster):
+    cluster.apply(service()).ok()
+    mark = cluster.sandbox.mark()
+    cluster.assert_at_rest(service())
+    assert "serviceoverrides" not in {at(each, "objectRef.resource") for each in cluster.sandbox.requests(mark)}
+
+
+def test_the_library_and_a_user_who_may_not_read_overrides_go_by_the_record(cluster):
+    manifest = service(type="ClusterIP")
+    cluster.apply(manifest, override(type="NodePort")).ok()
+    user = cluster.as_account("writer", (["services"], ["get", "create", "patch"]))
+    [entry] = user.diff(manifest, flags=["-o", "json"]).ok().json["services"]
+    assert entry["pinned"] == PINNED_TYPE
+    assert user.apply(service("other")).ok().out == "service/other created\n"
+    where = {"namespace": cluster.namespace, "kubeconfig": user.kubeconfig}
+    assert moorline.ensure(manifest, **where).outcome == "unchanged"
+    changed = moorline.ensure(service(type="ClusterIP", sessionAffinity="ClientIP"), **where)
+    assert (changed.outcome, changed.service["spec"]["type"]) == ("configured", "NodePort")
+
+    cluster.delete("pin", "serviceoverrides", API)
+    assert '"NodePort" -> "ClusterIP"' in cluster.diff(manifest).ok(1).out
+
+
+@pytest.mark.parametrize("path", ["spec.trafficDistribution", "spec.ports[web].nodePort"])
+def test_a_create_goes_without_only_the_pin_that_the_server_refuses(cluster, path):
+    taken = at(cluster.create(service("holder", type="NodePort")), "spec.ports[web].nodePort")
+    bad = (
+        {"ports": [{"name": "web", "nodePort": taken}]} if "ports" in path else {"trafficDistribution": "PreferClosed"}
+    )
+    file = service(), override(**PRIVATE, **bad)
+    assert f"is created without what ServiceOverride/pin pins on {path}, since" in cluster.apply(*file).ok().err
+    assert at(cluster.get(), "spec.loadBalancerSourceRanges") == ["10.0.0.0/8"]
+    assert cluster.apply(service(sessionAffinity="ClientIP")).ok().out == "service/web configured\n"
+
+
+def test_a_pin_that_a_new_service_rules_out_is_an_error_in_diff_and_does_not_stop_apply(cluster):
+    file = service(clusterIP="None"), override(type="NodePort")
+    assert "a headless Service cannot be a NodePort" in cluster.diff(*file).ok(2).err
+    assert "is created without a pin of ServiceOverride/pin" in cluster.apply(*file).ok().err
+
+
+def test_a_replacement_is_refused_only_if_a_pin_is_in_its_way(cluster):
+    cluster.apply(service(), override(type="NodePort")).ok()
+    before = cluster.get()
+    refused = cluster.apply(service(type="ClusterIP", clusterIP="None"), flags=["--allow-replace"]).ok(2)
+    assert "ServiceOverride/pin pins spec.type" in refused.err and cluster.get() == before
+
+    cluster.delete()
+    cluster.apply(service(), override(sessionAffinity="ClientIP")).ok()
+    headless = service(clusterIP="None")
+    assert cluster.apply(headless, flags=["--allow-replace"]).ok().out == "service/web replaced\n"
+    assert at(cluster.get(), "spec.sessionAffinity") == "ClientIP"
+    cluster.assert_at_rest(headless)
+
+
+@pytest.mark.parametrize(
+    ("spec", "words"),
+    [
+        ({"type": "NodePort", "ports": [{"name": "web", "nodePort": 3150}]}, "pins node port 3150, which the server"),
+        ({"externalIPs": ["192.0.2.1"]}, "unless it runs with --allow-external-ips"),
+    ],
+)
+def test_pins_that_depend_on_a_flag_get_a_warning(cluster, spec, words):
+    cluster.create(service())
+    assert words in cluster.diff(override(**spec)).ok(1).err
+    assert words in cluster.apply(override(**spec), flags=["--dry-run"]).ok().err
