@@ -141,7 +141,7 @@ class _Reconcile:
     begins: int = 0
     fallbacks_used: int = 0  # how many of the plan's fallbacks the server has asked for
     waiting_since: float | None = None
-    refused_create: tuple[Plan, MoorlineError] | None = None  # the one with all of its pins
+    refused_write: tuple[Plan, MoorlineError] | None = None  # the one with all of its pins
     warnings: list[str] = field(default_factory=list)
 
     @property
@@ -180,8 +180,8 @@ class _Reconcile:
             self.warnings.append(lost)
         for override, why in plan.intent.unheld_pins if plan.intent else ():
             self.warnings.append(f"is created without a pin of {override}: {why}")
-        if self.refused_create:
-            self.warnings += lost_pins(*self.refused_create, plan)
+        if self.refused_write:
+            self.warnings += lost_pins(*self.refused_write, plan)
         warnings = tuple(dict.fromkeys((*plan.warnings, *self.warnings)))
         return Result(
             OUTCOMES.get(plan.action, "unchanged"), plan, None if self.live is None else as_json(self.live), warnings
@@ -299,8 +299,8 @@ class _Reconcile:
         if await self._may_be_released(plan, error) and await self.budget.pause_for_release():
             return
         await self._name_holders(plan, error)
-        if fewer := with_fewer_pins(plan, error, self.desired, self.options):
-            self.options, self.refused_create = fewer, self.refused_create or (plan, error)
+        if fewer := with_fewer_pins(plan, error, self.desired, self.live, self.options):
+            self.options, self.refused_write = fewer, self.refused_write or (plan, error)
             return
         if not error.retryable:
             self._track_replacement()  # The write is known not to have been stored.

@@ -59,7 +59,7 @@ class OwnPins:
                 matches = overrides_for(_named(given, name), namespace, self.objects, known=records)
                 if not any(matched.selects for matched in matches):
                     return None
-                inputs = [matched.accepted for matched in matches]
+                inputs = [matched.in_effect if options.refused_pins else matched.accepted for matched in matches]
         return pin_own_write(given, live, origin, inputs, declares, OverrideOptions(options.allow_external_ips))
 
     def over_create(

@@ -40,6 +40,7 @@ from moorline.workflows.input.write_order import write_order
 from moorline.workflows.notice import Notice
 from moorline.workflows.preview.overrides import pin_doubts
 from moorline.workflows.preview.upstream import plan_removal
+from moorline.workflows.prove_pins import prove_pins
 from moorline.workflows.restore import store_with_status
 from moorline.workflows.store import DryRunMode
 from moorline.workflows.wait import wait_until_reconciled
@@ -217,6 +218,8 @@ class _Apply:
         kind, document = self._evaluation.resources[index]
         with self._continue_on_error(ref := ObjectRef(kind.name, name_of(document), namespace_of(document)), index):
             plan = self._stored_early.get(index) or await self._put(kind, document)
+            if kind == SERVICE_OVERRIDE and self._dry_run == "server":
+                await prove_pins(self._session.client, document, self._evaluation.input_set.catalog, self._warn)
             self._stored.append(plan)
             self._emit(events.ResourceStored(index, ref, plan, self._dry_run))
 

@@ -101,3 +101,25 @@ def test_pins_that_depend_on_a_flag_get_a_warning(cluster, spec, words):
     cluster.create(service())
     assert words in cluster.diff(override(**spec)).ok(1).err
     assert words in cluster.apply(override(**spec), flags=["--dry-run"]).ok().err
+
+
+def test_an_update_that_makes_room_for_a_bad_pin_goes_without_it(cluster):
+    cluster.apply(service(), override(sessionAffinity="ClientIP", ports=[{"name": "admin", "appProtocol": "a b"}]))
+    ports = [{"name": "web", "port": 80}, {"name": "admin", "port": 81}]
+    assert "is written without what ServiceOverride/pin pins on" in cluster.apply(service(ports=ports)).ok().err
+    assert at(cluster.get(), "spec.sessionAffinity") == "ClientIP"
+
+
+@pytest.mark.parametrize("has_target", [True, False])
+def test_a_server_dry_run_tries_the_pins_themselves(cluster, has_target):
+    if has_target:
+        cluster.create(service())
+    flags, bad = ["--dry-run=server"], override(trafficDistribution="PreferClosed")
+    assert cluster.apply(override(type="NodePort"), flags=flags).ok().err == ""
+    refused = cluster.apply(bad, flags=flags).ok(2)
+    assert "serviceoverride/pin" in refused.err and "spec.trafficDistribution" in refused.err
+    user = cluster.as_account(
+        "pinner", (["serviceoverrides"], ["create", "get", "list"]), (["services"], ["get", "list"])
+    )
+    assert "its pins were not checked" in user.apply(bad, flags=flags).ok().err
+    assert [at(each, "spec.type") for each in cluster.list()] == ["ClusterIP"] * has_target

@@ -34,6 +34,7 @@ class PlanOptions:
     # The ServiceOverrides. None plans as if there were none.
     pins: Pins | None = None
     # What a create goes without, since the server has refused it: pinned numbers, and the pins on these paths.
+    # With any such path, an update gets no pin that is not in effect already.
     taken_pins: frozenset[Allocation] = frozenset()
     refused_pins: tuple[Path, ...] = ()
 
