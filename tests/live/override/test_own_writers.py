@@ -2,6 +2,7 @@
 
 import pytest
 
+from moorline.sandbox import Sandbox
 from tests.support.deployers import deploy
 from tests.support.manifests import at, service
 from tests.support.operator import API, HOME, Resource, free_port, install, managed, resource, running, template
@@ -12,9 +13,16 @@ MANAGE = ("--manage", "moco")
 STAYS = 'service/web: spec.type stays "NodePort", since ServiceOverride/pin pins it'
 
 
+@pytest.fixture(scope="module")
+def moorline_sandbox(moorline_sandbox):
+    """One of its own, since it gets other operators' CRDs."""
+    with Sandbox(moorline_sandbox.version, controllers=False) as sandbox:
+        RELEASES[-1].install(sandbox)
+        yield sandbox
+
+
 @pytest.fixture(scope="module", params=["with the webhook", "without it"], autouse=True)
 def operator(request, moorline_sandbox, tmp_path_factory):
-    RELEASES[-1].install(moorline_sandbox)
     flags = [*MANAGE, "--lease-namespace", HOME, "--resync", "0.3s"]
     flags += ["--webhook-url", f"https://127.0.0.1:{free_port()}"] if request.param == "with the webhook" else []
     with running(install(moorline_sandbox, *MANAGE), tmp_path_factory.mktemp("operator"), *flags) as started:

@@ -16,6 +16,12 @@ def _crds(moorline_sandbox):
     install(moorline_sandbox)
 
 
+@pytest.fixture(autouse=True)
+def _leave_no_override_behind(cluster):
+    yield
+    cluster.delete("", "serviceoverrides", API)
+
+
 def override(**spec):
     return resource("ServiceOverride", "pin", target={"name": "web"}, template={"spec": spec})
 
@@ -104,9 +110,9 @@ def test_pins_that_depend_on_a_flag_get_a_warning(cluster, spec, words):
 
 
 def test_an_update_that_makes_room_for_a_bad_pin_goes_without_it(cluster):
-    cluster.apply(service(), override(sessionAffinity="ClientIP", ports=[{"name": "admin", "appProtocol": "a b"}]))
-    ports = [{"name": "web", "port": 80}, {"name": "admin", "port": 81}]
-    assert "is written without what ServiceOverride/pin pins on" in cluster.apply(service(ports=ports)).ok().err
+    alias = service(type="ExternalName", externalName="db.example.com")
+    cluster.apply(alias, override(sessionAffinity="ClientIP", ipFamilyPolicy="RequireDualStack")).ok()
+    assert "is written without what ServiceOverride/pin pins on spec.ipFam" in cluster.apply(service()).ok().err
     assert at(cluster.get(), "spec.sessionAffinity") == "ClientIP"
 
 

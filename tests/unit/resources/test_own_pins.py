@@ -108,6 +108,16 @@ def test_what_a_pin_had_allowed_goes_when_a_new_type_rules_the_pin_out():
     assert "healthCheckNodePort" not in plan(service(), live, overrides).intent.service["spec"]
 
 
+def test_source_ranges_that_were_dropped_with_a_pinned_type_stay_until_that_type_is_declared_without_them():
+    overrides = pins(type="LoadBalancer")
+    live = created(service(**PRIVATE), overrides)
+    closing = plan(service(), live, overrides)
+    assert closing.changes == ()
+    live["metadata"] |= closing.request.body["metadata"]
+    assert plan(service(), live, overrides).action == "unchanged"
+    assert [risk.code for risk in plan(service(type="LoadBalancer"), live, overrides).risks] == ["widens-access"]
+
+
 def test_a_record_whose_override_has_gone_pins_nothing_unless_that_cannot_be_known():
     manifest = service(type="ClusterIP")
     live = created(manifest, pins(type="NodePort"))

@@ -7,7 +7,7 @@ from moorline.engine.plan import replacement
 from moorline.engine.plan.options import PlanOptions
 from moorline.engine.plan.pins import Declares, Pinned
 from moorline.engine.plan.three_way import Merged, three_way_merge
-from moorline.engine.service.fields import CLUSTER_IP, CLUSTER_IPS, FAMILIES
+from moorline.engine.service.fields import CLUSTER_IP, CLUSTER_IPS, CONDITIONAL, FAMILIES
 from moorline.engine.service.normalize import awaits_cleanup
 from moorline.engine.service.record import Record
 from moorline.engine.service.types import Service
@@ -29,12 +29,20 @@ def merge_with_pins(
             pinned = pins.over_update(live, origin, merged.service, declared_in(merged), options)
         if pinned:
             _keep_immutable_changes(origin, merged.service, pinned)
+            _keep_declared(merged, record, pinned)
             return replace(merged, service=pinned.service), pinned
     return three_way_merge(desired, origin, record, options.cede), None
 
 
 def declared_in(merged: Merged) -> Declares:
     return lambda path: (*path, "port") in merged.declared or path in merged.declared
+
+
+def _keep_declared(merged: Merged, record: Record, pinned: Pinned) -> None:
+    """A field that was dropped together with its type stays while that type is pinned. It must still go later."""
+    for path in (merged.dropped & CONDITIONAL.keys()) - pinned.holders.keys():
+        if get_nested(merged.service, *path) is None and get_nested(pinned.service, *path) is not None:
+            merged.declared[path] = record.declared[path]
 
 
 def _keep_immutable_changes(origin: Service, given: Service, pinned: Pinned) -> None:
