@@ -20,7 +20,7 @@ from moorline.executor.server_schema import ServerSchema
 from moorline.kube.client import Client, connect
 from moorline.meta.errors import InvalidInput, MoorlineError, Problem
 from moorline.meta.validation import dns_label
-from moorline.resources.own_pins import RECORDED_PINS
+from moorline.resources.own_pins import library_pins
 
 
 async def ensure_async(
@@ -39,7 +39,7 @@ async def ensure_async(
     if client and (kubeconfig or context):
         raise MoorlineError("the client has chosen its cluster already; give kubeconfig and context to connect()")
     wanted = desired if isinstance(desired, Desired) else merge_layers(desired)
-    options = PlanOptions(allow_replace=allow_replace, adopt=adopt, cede=ceded_paths(cede), pins=RECORDED_PINS)
+    options = PlanOptions(allow_replace=allow_replace, adopt=adopt, cede=ceded_paths(cede), pins=library_pins(desired))
     if not wanted.name:
         raise InvalidInput([Problem("is missing; give the Service a name", "metadata.name")])
     if namespace and (invalid := dns_label(namespace)):

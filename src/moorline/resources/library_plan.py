@@ -9,7 +9,7 @@ from moorline.engine.plan.model import Plan
 from moorline.engine.plan.options import PlanOptions
 from moorline.engine.plan.planner import ceded_paths, make_plan
 from moorline.engine.service.types import as_service
-from moorline.resources.own_pins import RECORDED_PINS
+from moorline.resources.own_pins import library_pins
 
 
 def plan(
@@ -22,5 +22,5 @@ def plan(
 ) -> Plan:
     """Plan the way from `live`, the Service as the API server's JSON or None, to `desired`."""
     composed = desired if isinstance(desired, Desired) else compose(desired)
-    options = PlanOptions(allow_replace=allow_replace, adopt=adopt, cede=ceded_paths(cede), pins=RECORDED_PINS)
+    options = PlanOptions(allow_replace=allow_replace, adopt=adopt, cede=ceded_paths(cede), pins=library_pins(desired))
     return make_plan(composed, None if live is None else as_service(dict(live)), options)

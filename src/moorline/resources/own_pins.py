@@ -15,7 +15,7 @@ from moorline.engine.service.fields import EXTERNAL_IPS
 from moorline.engine.service.types import Service
 from moorline.meta.errors import MoorlineError
 from moorline.meta.kinds import SERVICE_OVERRIDE
-from moorline.meta.objects import condition
+from moorline.meta.objects import condition, is_stored_copy
 from moorline.meta.paths import Path, format_path, get_nested
 from moorline.meta.store import key_of
 from moorline.resources import indexes
@@ -35,6 +35,8 @@ class OwnPins:
     is_complete: bool = True
     # The operator may set externalIPs or not, and knows which. The command line cannot know.
     is_operator: bool = False
+    # The declaration was read from a cluster, so a pinned value in it is not the writer's own.
+    is_copy: bool = False
 
     def without_pins(self, live: Service, origin: Service) -> Service | None:
         if not (records := read_records(live)):
@@ -60,7 +62,8 @@ class OwnPins:
                 if not any(matched.selects for matched in matches):
                     return None
                 inputs = [matched.in_effect if options.refused_pins else matched.accepted for matched in matches]
-        return pin_own_write(given, live, origin, inputs, declares, OverrideOptions(options.allow_external_ips))
+        allowed = OverrideOptions(options.allow_external_ips)
+        return pin_own_write(given, live, origin, inputs, declares, allowed, is_copy=self.is_copy)
 
     def over_create(
         self, namespace: str, name: str, given: Service, declares: Declares, options: PlanOptions
@@ -102,6 +105,11 @@ class OwnPins:
 
 
 RECORDED_PINS = OwnPins()
+
+
+def library_pins(desired: object) -> OwnPins:
+    """The library reads no overrides."""
+    return OwnPins(is_copy=isinstance(desired, Mapping) and is_stored_copy(desired))
 
 
 def _named(service: Service, name: str) -> Service:

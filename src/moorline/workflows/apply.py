@@ -163,7 +163,7 @@ class _Apply:
         """A Service is created with its pins, and the operator would take out those of an override that it lacks."""
         if self._dry_run != "none" or not self._evaluation.overrides:
             return
-        skipped = self._session.live.keys() | self._restored
+        skipped = self._session.live.keys() | self._restored.keys()
         new = [each.desired for each in self._evaluation.services if each.key not in skipped]
         for index in needed_by(new, self._evaluation.resources):
             # `store_resources` tries again, and reports the failure.

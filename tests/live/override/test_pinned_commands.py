@@ -3,6 +3,7 @@
 import pytest
 
 import moorline
+from moorline.engine.override.managed_fields import read_records
 from tests.support.cli import moorline as run
 from tests.support.manifests import as_yaml, at, service
 from tests.support.operator import API, install, resource
@@ -76,6 +77,14 @@ def test_a_create_goes_without_only_the_pin_that_the_server_refuses(cluster, pat
     assert cluster.apply(service(sessionAffinity="ClientIP")).ok().out == "service/web configured\n"
 
 
+def test_applying_a_copy_of_a_pinned_service_leaves_the_declared_value_on_record(cluster):
+    cluster.apply(service(type="ClusterIP"), override(type="NodePort")).ok()
+    records = read_records(cluster.get())
+    cluster.apply(cluster.get()).ok()
+    moorline.ensure(cluster.get(), kubeconfig=cluster.kubeconfig)
+    assert read_records(cluster.get()) == records != {}
+
+
 def test_a_pin_that_a_new_service_rules_out_is_an_error_in_diff_and_does_not_stop_apply(cluster):
     file = service(clusterIP="None"), override(type="NodePort")
     assert "a headless Service cannot be a NodePort" in cluster.diff(*file).ok(2).err
@@ -104,7 +113,6 @@ def test_a_replacement_is_refused_only_if_a_pin_is_in_its_way(cluster):
     ],
 )
 def test_pins_that_depend_on_a_flag_get_a_warning(cluster, spec, words):
-    cluster.create(service())
     assert words in cluster.diff(override(**spec)).ok(1).err
     assert words in cluster.apply(override(**spec), flags=["--dry-run"]).ok().err
 

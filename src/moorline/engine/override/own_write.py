@@ -33,15 +33,17 @@ def pin_own_write(
     overrides: Sequence[OverrideInput],
     declares: Declares,
     options: OverrideOptions,
+    *,
+    is_copy: bool = False,
 ) -> Pinned:
-    """`live` and `origin` are None for a create."""
+    """`live` and `origin` are None for a create. A copy of a stored Service only sends the pinned values back."""
     known, defaulted = read_records(live), _with_port_defaults(given)
     written = pin_write(defaulted, origin, overrides, known, options)
     _drop_port_defaults(written.service, given)
     if origin:
         clear_forbidden(written.service, origin["spec"])  # what only a pin that now lapses had allowed
     own = ServiceView(defaulted, {})
-    before = ServiceView(_with_port_defaults(without_pins(origin, known)), {}) if origin else None
+    before = ServiceView(_with_port_defaults(without_pins(origin, known)), {}) if origin and not is_copy else None
     records = dict(written.records)
     for name, record in records.items():
         if before and (earlier := known.get(name)):

@@ -22,7 +22,6 @@ from moorline.meta.paths import get_nested
 from moorline.meta.store import Key, key_of
 from moorline.resources import indexes
 from moorline.resources.lookup import namespace_of
-from moorline.resources.own_pins import RECORDED_PINS
 from moorline.workflows.input.evaluate import Evaluation, InputFiles, read_files
 from moorline.workflows.input.input_set import DeclaredService
 from moorline.workflows.input.write_order import duplicate_allocations
@@ -60,8 +59,10 @@ class Session:
 
     def with_pins(self, declared: DeclaredService, live: Service | None, options: PlanOptions) -> PlanOptions:
         """Call `read_overrides` first. A dump has its pins already, and they must not be taken for its own values."""
-        is_restored = live is None and is_stored_copy(declared.root.body)
-        return replace(options, pins=RECORDED_PINS if is_restored else self.overrides.pins(declared.desired.namespace))
+        pins = self.overrides.pins(declared.desired.namespace)
+        if not declared.is_derived and is_stored_copy(declared.root.body):
+            return replace(options, pins=replace(pins, is_copy=True) if live else None)
+        return replace(options, pins=pins)
 
     async def prunable(self) -> list[Service]:
         """What `apply` made, in the input's namespaces, that matches -l and is no longer declared."""

@@ -24,8 +24,8 @@ def doubts(override: Document, pins: Desired, targets: Sequence[Service]) -> Ite
                 f"{subject} pins node port {number}, which the server refuses unless its --service-node-port-range "
                 "is wider than the usual 30000-32767"
             )
-    addresses = entry.value if (entry := pins.fields.get(EXTERNAL_IPS)) else None
-    if addresses and not any(get_nested(live, *EXTERNAL_IPS) == addresses for live in targets):
+    # For a target that exists, `external_ips` can tell more.
+    if not targets and (entry := pins.fields.get(EXTERNAL_IPS)) and entry.value:
         yield f"{subject} pins spec.externalIPs, which the operator refuses unless it runs with --allow-external-ips"
 
 
@@ -35,7 +35,7 @@ def standing_refusal(override: Document, objects: Lookup) -> str | None:
         objects.stored(SERVICE_OVERRIDE, namespace_of(override), name_of(override)),
         override.body.get("spec"),
     )
-    message = stalled_for(stored, "Rejected", "ExternalIPsNotAllowed")
+    message = stalled_for(stored, "Rejected")
     if (
         message is None
         or get_nested(stored, "spec") != spec
