@@ -58,7 +58,9 @@ class AdmissionHandler:
         matches = overrides_for(given, request["namespace"], self._context.caches.reader(), known=known)
         if not any(matched.selects for matched in matches):
             return review.pinned_response(request, given, known)
-        options = OverrideOptions(self._context.options.allow_external_ips)
+        # A write that brings its own records may have a pin that the stored Service lacks, and that is still ours.
+        is_pinned = known != read_records(stored)
+        options = OverrideOptions(self._context.options.allow_external_ips, is_pinned_create=is_pinned)
         write = pin_write(given, stored, [matched.accepted for matched in matches], known, options)
         # The owner's change has made room for a pin that this Service has never had, so the server has not seen it.
         if _has_new_pins(write, known) and await self._is_refused(stored, write):
