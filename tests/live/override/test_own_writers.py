@@ -71,6 +71,14 @@ def test_a_service_and_its_override_in_one_file_settle_with_one_write(cluster):
     assert at(cluster.get(), "spec.ports[web].nodePort") == node_port
 
 
+def test_a_port_that_a_pin_adds_in_our_own_write_goes_with_the_override(cluster):
+    cluster.apply(service(), override(ports=[{"name": "http", "port": 80}]), flags=["--wait"]).ok()
+    cluster.apply(service(ports=[{"name": "web", "port": 82}, {"name": "admin", "port": 81}])).ok()
+    assert at(cluster.get(), "spec.ports[*].name") == ["web", "admin", "http"]
+    cluster.delete("pin", "serviceoverrides", API)
+    eventually(lambda: at(cluster.get(), "spec.ports[*].name") == ["web", "admin"])
+
+
 def test_a_managed_service_stays_ready_and_names_the_override(cluster, operator):
     owner = managed(cluster, template=template(type="ClusterIP")).ready()
     pinning = pin(cluster, type="NodePort")

@@ -10,14 +10,23 @@ from moorline.engine.override.managed_fields import entries_of, read_records, wi
 from moorline.engine.override.model import OverrideInput, OverrideOptions
 from moorline.engine.override.original import unpin
 from moorline.engine.override.owner_write import pin_write
-from moorline.engine.override.record import Pin, Pins, Records, is_allocation, is_sound, is_whole_port, satisfies
+from moorline.engine.override.record import (
+    OverrideRecord,
+    Pin,
+    Pins,
+    Records,
+    is_allocation,
+    is_sound,
+    is_whole_port,
+    satisfies,
+)
 from moorline.engine.override.service_view import ServiceView
 from moorline.engine.plan.pins import Declares, Pinned, PinnedField
 from moorline.engine.service import ports
 from moorline.engine.service.fields import EXTERNAL_IPS
 from moorline.engine.service.normalize import clear_forbidden, writable_copy
 from moorline.engine.service.types import Service
-from moorline.meta.paths import Path, as_json, format_path
+from moorline.meta.paths import PORTS, Path, as_json, format_path
 
 
 def without_pins(service: Service, records: Records) -> Service:
@@ -44,7 +53,7 @@ def pin_own_write(
         clear_forbidden(written.service, origin["spec"])  # what only a pin that now lapses had allowed
     own = ServiceView(defaulted, {})
     before = ServiceView(_with_port_defaults(without_pins(origin, known)), {}) if origin and not is_copy else None
-    records = dict(written.records)
+    records, outcomes = dict(written.records), written.result.outcomes
     for name, record in records.items():
         if before and (earlier := known.get(name)):
             exact = {
@@ -53,7 +62,8 @@ def pin_own_write(
                 if path in earlier.pins and (path in earlier.pinned or pin.implied)
             }
             records[name] = replace(record, pins=record.pins | exact)
-    outcomes = written.result.outcomes
+    for name in records.keys() & outcomes.keys():
+        records[name] = _without_lapsed_ports(records[name], outcomes[name].record)
     holders = {path: name for name, outcome in outcomes.items() for path in outcome.record}
     shown = (
         field
@@ -82,6 +92,13 @@ def _with_own_value(path: Path, pin: Pin, earlier: Pin, own: ServiceView, before
         return replace(pin, original=earlier.original)
     exact = replace(pin, original=value)
     return exact if is_sound(path, exact) and (value is not None or not is_allocation(path)) else pin
+
+
+def _without_lapsed_ports(record: OverrideRecord, held: Pins) -> OverrideRecord:
+    """This write gives them back. Left on record, a lapsed name would make one port pass for another."""
+    lapsed = {path for path in record.pinned - held.keys() if path[:2] == PORTS and path[3:] in (("name",), ("port",))}
+    pins = {path: pin for path, pin in record.pins.items() if path not in lapsed}
+    return replace(record, pins=pins, pinned=record.pinned - lapsed)
 
 
 def _overridden(
