@@ -85,6 +85,13 @@ def _plan_create(blank: Plan, desired: Desired, options: PlanOptions) -> Plan:
     merged = three_way_merge(desired, {}, Record())
     if reason := incomplete(merged.service["spec"]):
         return replace(blank, reason=reason, refusal="invalid")
+    merged.declared = {path: layer for path, layer in merged.declared.items() if not covers(options.cede, path)}
+    set_nested(
+        merged.service,
+        RECORD_PATH,
+        (desired.copied_record or next_record(blank.name, desired, merged, options)).encode(),
+    )
+    # After the record, by which a pin knows a follower.
     pins, where = options.pins, (blank.namespace, blank.name)
     pinned = (pins and pins.over_create(*where, merged.service, declared_in(merged), options)) or Pinned(merged.service)
     merged.service, spec = pinned.service, pinned.service["spec"]
@@ -92,12 +99,6 @@ def _plan_create(blank: Plan, desired: Desired, options: PlanOptions) -> Plan:
     assessment, warnings = assess(None, merged.service), change_warnings(None, merged.service)
     if options.previous_spec:
         allocations.reclaim(spec, options.previous_spec, options.unavailable | options.taken_pins)
-    merged.declared = {path: layer for path, layer in merged.declared.items() if not covers(options.cede, path)}
-    set_nested(
-        merged.service,
-        RECORD_PATH,
-        (desired.copied_record or next_record(blank.name, desired, merged, options)).encode(),
-    )
     deferred = allocations.defer_shared_node_ports(spec)
     request = create_request(blank.namespace, blank.name, merged.service, pinned.managed_fields)
     return Plan(
