@@ -2,11 +2,11 @@
 
 import pytest
 
+from moorline import plan
 from moorline.engine.compose.layer import Layer
 from moorline.engine.compose.merge import compose
 from moorline.engine.override.apply import pin
 from moorline.engine.override.model import OverrideInput, OverrideOptions
-from moorline.engine.plan.planner import plan
 from moorline.meta.errors import InvalidInput
 from tests.support.manifests import at, service
 from tests.support.pins import IN_ADMISSION, notes, pinned, pins, port
