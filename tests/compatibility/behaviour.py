@@ -19,6 +19,7 @@ from tests.support.manifests import CLEANUP_FINALIZER, as_yaml, at, service
 from tests.support.operator import Resource, managed, resource, template
 from tests.support.processes import started
 from tests.support.waiting import eventually
+from tests.support.webhooks import mutating_webhook
 
 SECTIONS = ("outputs", "exitCodes", "doctorCodes", "members", "conditions", "metrics")
 BALANCER = {"type": "LoadBalancer", "externalTrafficPolicy": "Local"}
@@ -309,14 +310,11 @@ def library(seen, cluster, folder):
             moorline.ensure(manifest, **where | options)
         errors[kind] = caught.value
 
-    def overruled():
-        """The server may take a moment to hear that the webhook covers this Service."""
-        try:
-            moorline.ensure(service("pinned", sessionAffinity="None"), **where)
-        except moorline.MoorlineError as error:
-            return error
-
-    errors["NotAsDeclared"] = eventually(overruled)
+    # Another's webhook, since an override's pin is no deviation.
+    overrule = [{"op": "add", "path": "/spec/sessionAffinity", "value": "ClientIP"}]
+    with mutating_webhook(cluster, folder, lambda request: overrule), pytest.raises(moorline.MoorlineError) as caught:
+        moorline.ensure(service("overruled", sessionAffinity="None"), **where)
+    errors["NotAsDeclared"] = caught.value
     for kind, error in errors.items():
         seen.members(f"raised {kind}", kind, error)
     seen.members("raised InvalidInput", "problem", errors["InvalidInput"].problems[0])
