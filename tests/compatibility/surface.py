@@ -47,7 +47,7 @@ def _default(parameter, context):
         return value.value
     if isinstance(value, str):
         return value.replace(moorline.__version__, "VERSION")
-    return value if isinstance(value, int | float) else None
+    return value + 0 if isinstance(value, float) else value if isinstance(value, int) else None
 
 
 def _parameters(title, command, context):

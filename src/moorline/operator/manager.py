@@ -73,6 +73,7 @@ class Manager:
         self._active: set[ReconcileRequest] = set()
         self._shutdown = shutdown = Shutdown(clock)
         self._has_signal = False
+        self._starting = asyncio.Lock()
         self._serve_until = 0.0
         self._election: asyncio.Task[Any] | None = None
         self._queue: WorkQueue[ReconcileRequest] = WorkQueue(clock.call_later)
@@ -297,6 +298,9 @@ class Manager:
     async def _work(self) -> None:
         while True:
             request = await self._queue.get()
+            # One reconcile starts in each turn of the event loop, so the webhook never waits for all the workers.
+            async with self._starting:
+                await self._clock.sleep(0)
             await self._elector.wait_until_leader()
             if self._stop.is_set():
                 return
@@ -308,7 +312,6 @@ class Manager:
             self._queue.done(
                 request, failed=bool(result and result.retry), requeue_after=result.requeue_after if result else None
             )
-            await self._clock.sleep(0)  # A reconcile with nothing to write never yields, and probes must be answered.
 
     def _resource(self, request: ReconcileRequest) -> Json | None:
         return self._context.caches.informer(request.kind).store.objects.get((request.namespace, request.name))

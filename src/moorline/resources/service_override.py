@@ -22,11 +22,16 @@ from moorline.meta.names import stable_hash
 from moorline.meta.paths import ANNOTATIONS, LABELS, Json, KubeObject, Path, format_path, get_nested
 from moorline.meta.validation import host_name
 from moorline.resources import indexes
+from moorline.resources.limits import MOST_OVERRIDES, MOST_PINNED, count_values
 from moorline.resources.lookup import Lookup, name_of, namespace_of, problem_at, subject_of
 from moorline.resources.precedence import precedence_key
 from moorline.resources.status import LastGood, TargetEntry
 from moorline.resources.templates import upper_layers
 
+_TOO_MANY = (
+    f"one Service can have {MOST_OVERRIDES} overrides, with {MOST_PINNED:,} values between them, and older ones have "
+    "used that up; merge or delete some"
+)
 # What is known of a Service that has no record of an override: the override's resource and the Service's name give it.
 Recall = Callable[[KubeObject | None, str], TargetEntry]
 
@@ -41,6 +46,7 @@ class MatchedOverride:
     input: OverrideInput
     selects: bool
     error: InvalidInput | None = None
+    is_excess: bool = False  # The older overrides of the Service have used up a limit.
 
     @property
     def fingerprint(self) -> str:
@@ -62,7 +68,7 @@ class MatchedOverride:
     @property
     def last_good(self) -> OverrideInput:
         """For a Service that has no pins yet: the last layers that the server accepted, there or anywhere else."""
-        stored = get_nested(self.resource, "status", "lastGood") if self.selects else None
+        stored = get_nested(self.resource, "status", "lastGood") if self.selects and not self.is_excess else None
         layers = decode_layers(stored)
         return replace(self.input, layers=layers, fingerprint=fingerprint_of(layers)) if layers else self.in_effect
 
@@ -115,7 +121,7 @@ def describe_target(resource: Json) -> str:
 
 def layers_of(override: Document, objects: Lookup) -> list[Layer]:
     """Raises InvalidInput for whatever is wrong without regard to the target."""
-    layers = upper_layers(override, objects)
+    layers = upper_layers(override, objects, MOST_PINNED)
     parsed_layers = [ParsedLayer(layer, 0) for layer in layers]
     problems = [
         replace(problem, subject=subject_of(override)) for parsed in parsed_layers for problem in parsed.problems
@@ -134,29 +140,36 @@ def overrides_for(
 ) -> list[MatchedOverride]:
     """Oldest first. `service` may be on its way in, with no name yet. `known` stands in for its own records."""
     name, known = get_nested(service, "metadata", "name") or "", read_records(service) if known is None else known
-    by_index = (
-        objects.by_index(SERVICE_OVERRIDE, namespace, value) for value in (indexes.targets(name), indexes.ANY_TARGET)
-    )
-    overrides = {subject_of(document): document for found in by_index for document in found}
+    listed = {subject_of(each): each for each in objects.by_index(SERVICE_OVERRIDE, namespace, indexes.targets(name))}
+    by_label = objects.by_index(SERVICE_OVERRIDE, namespace, indexes.ANY_TARGET)
+    overrides = listed | {subject_of(each): each for each in by_label if selects(each.body, service)}
     for subject in known.keys() - overrides.keys():
         kind, _, override_name = subject.partition("/")
         is_name = kind == SERVICE_OVERRIDE.name and not host_name(override_name)
         if is_name and (document := objects.get(SERVICE_OVERRIDE, namespace, override_name)):
             overrides[subject] = document
-    # A file's status says nothing of this cluster.
-    stored = {each: objects.stored(SERVICE_OVERRIDE, namespace, name_of(doc)) for each, doc in overrides.items()}
-    entries = {each: recall(resource, name) for each, resource in stored.items()}
-    records = {each: known.get(each) or record_in(entry) for each, entry in entries.items()}
-    owners = _with_owners_labels(service, (record.pins for record in records.values()))
-    matches = []
-    for each, override in overrides.items():
-        is_selected, record = selects(override.body, service) and selects(override.body, owners), records[each]
-        if is_selected or record.pins or each in known:
-            layers, error = layers_or_error(override, objects) if is_selected else ([], None)
-            given = OverrideInput(each, layers, record.pins, record.pinned, fingerprint=fingerprint_of(layers))
-            resource = stored[each] or {"metadata": {"name": name_of(override)}}
-            matches.append(MatchedOverride(resource, entries[each], record, given, is_selected, error))
-    return _by_precedence(matches, list(known))
+    found = []
+    for subject, override in overrides.items():
+        # A file's status says nothing of this cluster.
+        stored = objects.stored(SERVICE_OVERRIDE, namespace, name_of(override))
+        entry = recall(stored, name)
+        record = known.get(subject) or record_in(entry)
+        given = OverrideInput(subject, [], record.pins, record.pinned, fingerprint=fingerprint_of([]))
+        found.append(MatchedOverride(stored or {"metadata": {"name": name_of(override)}}, entry, record, given, False))
+    owners = _with_owners_labels(service, (matched.record.pins for matched in found))
+    matches, room, values = [], MOST_OVERRIDES, MOST_PINNED
+    for matched in _by_precedence(found, list(known)):
+        override = overrides[matched.input.name]
+        if selects(override.body, service) and selects(override.body, owners):
+            layers, error = layers_or_error(override, objects) if room > 0 and values >= 0 else (None, None)
+            room, values = room - 1, values - count_values([layer.body for layer in layers or ()], MOST_PINNED)
+            if is_excess := room < 0 or values < 0:
+                layers, error = None, InvalidInput([problem_at(override, ("spec", "target"), _TOO_MANY)])
+            given = replace(matched.input, layers=layers, fingerprint=fingerprint_of(layers))
+            matches.append(replace(matched, input=given, selects=True, error=error, is_excess=is_excess))
+        elif matched.record.pins or matched.input.name in known:
+            matches.append(matched)
+    return matches
 
 
 def _by_precedence(matches: list[MatchedOverride], recorded: list[str]) -> list[MatchedOverride]:

@@ -10,13 +10,14 @@ from moorline.manifest.documents import Document
 from moorline.meta.errors import InvalidInput
 from moorline.meta.kinds import SERVICE_PROFILE
 from moorline.meta.paths import PORTS, Json, Path, as_json, clone, get_nested
+from moorline.resources.limits import MOST_IN_A_SERVICE, count_values
 from moorline.resources.lookup import Lookup, NotFound, layer_at, problem_at, subject_of
 
 _TEMPLATE = ("spec", "template")
 
 
-def upper_layers(resource: Document, objects: Lookup) -> list[Layer]:
-    layers = []
+def upper_layers(resource: Document, objects: Lookup, most: int = MOST_IN_A_SERVICE) -> list[Layer]:
+    layers, left = [], most - count_values(get_nested(resource.body, *_TEMPLATE), most)
     for index, name in enumerate(get_nested(resource.body, "spec", "profiles") or ()):
         profile = objects.get(SERVICE_PROFILE, "", name)
         if profile is None:
@@ -26,7 +27,12 @@ def upper_layers(resource: Document, objects: Lookup) -> list[Layer]:
                 problem_at(resource, ("spec", "profiles", index), message),
                 "create it, or remove it from this list",
             )
+        if (left := left - count_values(get_nested(profile.body, *_TEMPLATE), most)) < 0:
+            break
         layers.append(profile_layer(profile))
+    if left < 0:
+        message = f"has more than {most:,} values with its profiles, which is the limit; remove some"
+        raise InvalidInput([problem_at(resource, _TEMPLATE, message)])
     return [*layers, template_layer(resource)]
 
 

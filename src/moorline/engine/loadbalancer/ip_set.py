@@ -1,5 +1,6 @@
 """Sets of IP addresses, so that ranges compare the same however they are split, merged or ordered."""
 
+from bisect import bisect_right
 from collections.abc import Collection, Iterable, Iterator
 from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_network, summarize_address_range
 
@@ -42,7 +43,8 @@ class IPSet:
     def __sub__(self, other: "IPSet") -> "IPSet":
         left = []
         for start, end in self._spans:
-            for cut_start, cut_end in other._spans:
+            first = bisect_right(other._spans, start, key=lambda span: span[1])
+            for cut_start, cut_end in map(other._spans.__getitem__, range(first, len(other._spans))):
                 if cut_start >= end:
                     break
                 if cut_start > start:

@@ -36,8 +36,8 @@ class OverrideOptions:
     in_admission: bool = False
     unavailable: frozenset[Allocation] = frozenset()
     previous_spec: ServiceSpec | None = None  # a spec whose allocations to claim again
-    # A create that has its pins already: it comes from a backup, or passes the webhook for a second time.
-    is_pinned_create: bool = False
+    # The write brings its pins and their record: from a backup, from `apply`, or from an earlier call of the webhook.
+    is_pinned_already: bool = False
 
 
 @dataclass(slots=True)

@@ -86,11 +86,12 @@ class Normalizer:
 
     def _yield_node_ports(self, view: ServiceView) -> None:
         """A port gives up an unpinned node port that another has: a pinned one, or one that gets its own back."""
+        recorded = self.original.recorded
 
         def rank(label: str) -> int:
             path = (*PORTS, label, "nodePort")
             is_pinned = path in self.values or get_nested(self.values.get(path[:3]), "nodePort")
-            return 0 if is_pinned else 2 if {path, path[:3]} & self.original.recorded.keys() else 1
+            return 0 if is_pinned else 2 if path in recorded or path[:3] in recorded else 1
 
         ranked = groupby(sorted(view.labels, key=rank), rank)
         yield_node_ports([view.get((*PORTS, label)) for label in labels] for _, labels in ranked)
@@ -158,12 +159,14 @@ class Normalizer:
         # Where the owner itself has nothing allocate them, a port that comes without one is meant to have none.
         is_manual = all(map(has_optional_node_ports, (self.given, self.original.view.controlling_fields)))
         bare = {ports.label(port) for port in self.given.get("ports", ()) if is_manual and not port.get("nodePort")}
+        used = set(map(ports.node_port_key, spec.get("ports", ())))
         for port, number in ports.previous_node_ports(spec, previous_spec):
             if not number or ports.label(port) in bare:
                 continue
             is_free = number not in self.options.unavailable and number != spec.get("healthCheckNodePort")
-            if is_free and (number, ports.key(port)[1]) not in map(ports.node_port_key, spec["ports"]):
+            if is_free and (number, ports.key(port)[1]) not in used:
                 port.setdefault("nodePort", number)
+                used.add(ports.node_port_key(port))
 
     def _guard_external_ips(self, service: Service) -> None:
         """A record can be forged, or older than the flag's removal, so restored values are no exception."""

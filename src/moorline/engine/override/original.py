@@ -32,7 +32,7 @@ def unpin(given: Service, stored: Service | None, record: Pins, options: Overrid
     result = OriginalService(view, before)
     if before:
         view.follow(before, record)
-    pinned = ServiceView(given, record) if options.is_pinned_create else before
+    pinned = ServiceView(given, record) if options.is_pinned_already else before
     # Whole ports first, since their fields need a place.
     for path, pin in sorted(record.items(), key=lambda item: len(item[0])):
         if not view.has_place_for(path):

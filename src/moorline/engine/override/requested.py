@@ -1,6 +1,7 @@
 """What an override's layers ask of one Service, path by path."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -51,17 +52,17 @@ def requested_fields(layers: Sequence[Layer], owners: ServiceView) -> RequestedF
         if entry.rank:
             requested.values[path] = None if is_omitted(path, entry.value) else entry.value
 
-    survivors = set()
+    survivors, mentions = set(), _Mentions(parsed_layers)
     for port, index in zip(
         desired.ports, ports.match([port_values(port) for port in desired.ports], theirs), strict=True
     ):
         # A value of the owner's that is left says best which port this was.
         index = next((int(entry.keys[2]) for entry in port.values() if not entry.rank), index)
         if index is None or index >= len(theirs):
-            _add_port(requested, port, parsed_layers)
+            _add_port(requested, port, mentions.of(port))
         else:
             survivors.add(index)
-            _change_port(requested, port, labels[index], theirs[index], parsed_layers)
+            _change_port(requested, port, labels[index], theirs[index], mentions.of(port))
     requested.values |= {(*PORTS, label): None for index, label in enumerate(labels) if index not in survivors}
     return requested
 
@@ -121,17 +122,17 @@ def _stand_ins(parsed_layers: list[ParsedLayer], theirs: list[ServicePort]) -> l
     return [{"name": name, "port": next(free)} for name in names]
 
 
-def _add_port(requested: RequestedFields, port: DeclaredPort, parsed_layers: list[ParsedLayer]) -> None:
+def _add_port(requested: RequestedFields, port: DeclaredPort, mentions: list[DeclaredPort]) -> None:
     label = ports.label(port_values(port))
     if port["port"].rank:
         requested.values[(*PORTS, label)] = port_values(port)
-        _release_node_port(requested, port, label, parsed_layers)
+        _release_node_port(requested, port, label, mentions)
     else:
         requested.unmatched_ports.append(label)
 
 
 def _change_port(
-    requested: RequestedFields, port: DeclaredPort, label: str, owners: ServicePort, parsed_layers: list[ParsedLayer]
+    requested: RequestedFields, port: DeclaredPort, label: str, owners: ServicePort, mentions: list[DeclaredPort]
 ) -> None:
     at, values = (*PORTS, label), port_values(port)
     for name, entry in port.items():
@@ -139,24 +140,36 @@ def _change_port(
         is_address = name == "name" or (name in ("port", "protocol") and not ("name" in port and port["name"].rank))
         if entry.rank and not (is_address and entry.value == owners.get(name)):
             requested.values[(*at, name)] = entry.value
-    mentions = _mentions(port, parsed_layers)
     for name in (name for mention in mentions for name in mention if name not in port and name != "nodePort"):
         requested.values[(*at, name)] = ports.with_defaults({"port": values["port"]}).get(name)
-    _release_node_port(requested, port, label, parsed_layers)
+    _release_node_port(requested, port, label, mentions)
 
 
 def _release_node_port(
-    requested: RequestedFields, port: DeclaredPort, label: str, parsed_layers: list[ParsedLayer]
+    requested: RequestedFields, port: DeclaredPort, label: str, mentions: list[DeclaredPort]
 ) -> None:
     if ports.label(port_values(port)) in requested.desired.released_ports:
         requested.values[path := (*PORTS, label, "nodePort")] = None
-        if any("nodePort" in port_values(mention) for mention in _mentions(port, parsed_layers)):
+        if any("nodePort" in port_values(mention) for mention in mentions):
             requested.withdrawn.add(path)
 
 
-def _mentions(port: DeclaredPort, parsed_layers: list[ParsedLayer]) -> list[DeclaredPort]:
-    values = port_values(port)
-    return [each for parsed in parsed_layers for each in parsed.ports if ports.is_named_by(values, port_values(each))]
+class _Mentions:
+    """The layers' entries for ports, by name and by number."""
+
+    def __init__(self, parsed_layers: list[ParsedLayer]) -> None:
+        self._by_identity: dict[object, list[DeclaredPort]] = defaultdict(list)
+        for each in (port for parsed in parsed_layers for port in parsed.ports):
+            for identity in self._identities(each):
+                self._by_identity[identity].append(each)
+
+    @staticmethod
+    def _identities(port: DeclaredPort) -> Iterator[object]:
+        values = port_values(port)
+        return filter(None, (values.get("name"), values.get("port") and ports.key(values)))
+
+    def of(self, port: DeclaredPort) -> list[DeclaredPort]:
+        return [each for identity in self._identities(port) for each in self._by_identity.get(identity, ())]
 
 
 def is_release(path: Path, value: Any) -> bool:

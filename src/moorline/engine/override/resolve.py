@@ -1,6 +1,6 @@
 """Which of the overrides' requested values hold on this Service, and why the others do not."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, cast
 
 from moorline.engine.override.endpoints import without_endpoint
@@ -74,10 +74,12 @@ class Resolution:
             notes.append(("ExternalIPsNotAllowed", EXTERNAL_IPS_REFUSAL))
             asked = {path: value for path, value in self._last_good(override).items() if path != EXTERNAL_IPS}
         accepted = {}
+        # Each older pin by every start of its path.
+        older = {other[:depth]: other for other in reversed(self.values) for depth in range(2, len(other) + 1)}
         for path, value in asked.items():
             if covers(override.skipped_paths, path) or (path in self.values and self.values[path] == value):
                 continue
-            if conflict := self._conflict(path, value):
+            if conflict := self._conflict(path, value, older):
                 what = "it otherwise" if conflict == path else format_path(conflict)
                 message = (
                     f"{format_path(path)}: the older {self.holders[conflict]} pins {what}; remove it from one of them"
@@ -88,15 +90,15 @@ class Resolution:
         self.values |= accepted
         self.holders |= dict.fromkeys(accepted, override.name)
 
-    def _conflict(self, path: Path, value: Any) -> Path | None:
+    def _conflict(self, path: Path, value: Any, older: Mapping[Path, Path]) -> Path | None:
         """An older pin on the same place, or one that this value would rule out."""
-        for other in self.values:
-            if covers([other], path) or covers([path], other):
-                return other
+        above = (path[:depth] for depth in range(2, len(path)) if path[:depth] in self.values)
+        if same_place := older.get(path) or next(above, None):
+            return same_place
         if path in CONTROLLING_FIELDS or path == ALLOCATE_NODE_PORTS:
             before, after = self._controlling_fields(self.values), self._controlling_fields(self.values | {path: value})
-            for other, older in self.values.items():
-                if _needs(other, older, after) and not _needs(other, older, before):
+            for other, held in self.values.items():
+                if _needs(other, held, after) and not _needs(other, held, before):
                     return other
         return None
 
@@ -144,16 +146,17 @@ class Resolution:
 
     def _drop_what_cannot_be(self) -> None:
         """The controlling fields first, since what a type or policy allows decides the rest."""
+        controlling_fields = self._controlling_fields(self.values)
         for path in sorted(
             self.values, key=lambda path: (path != TYPE, path != EXTERNAL_IPS, path not in CONTROLLING_FIELDS)
         ):
-            note = self._obstacle(path, self.values[path])
+            note = self._obstacle(path, self.values[path], controlling_fields)
             if note or self._is_unsafe_in_admission(path, self.values[path]):
                 self.outcomes[self.holders.pop(path)].notes += filter(None, [note])
                 del self.values[path]
+                controlling_fields = self._controlling_fields(self.values) if len(path) == 2 else controlling_fields
 
-    def _obstacle(self, path: Path, value: Any) -> tuple[str, str] | None:
-        controlling_fields = self._controlling_fields(self.values)
+    def _obstacle(self, path: Path, value: Any, controlling_fields: ServiceSpec) -> tuple[str, str] | None:
         is_headless = (cluster_ips(self._stored) or cluster_ips(self._original.view.controlling_fields)) == [HEADLESS]
         if path == TYPE and is_headless and ON_NODES.holds(controlling_fields):
             return NOT_APPLICABLE, f"spec.type: a headless Service cannot be a {value}; use a ManagedService"

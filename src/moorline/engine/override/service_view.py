@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from moorline.engine.override.record import Pin, is_whole_port
+from moorline.engine.override.record import Pin, Pins, is_whole_port
 from moorline.engine.service import ports
 from moorline.engine.service.normalize import writable_copy
 from moorline.engine.service.types import Service, ServicePort, ServiceSpec
@@ -16,7 +16,9 @@ class ServiceView:
     def __init__(self, service: Service, pins: Mapping[Path, Pin]) -> None:
         self._service = writable_copy(service)
         listed = self._service["spec"].pop("ports", None) or []
-        self._ports: dict[str, ServicePort | None] = {_owners_label(port, listed, pins): port for port in listed}
+        present = set(map(ports.label, listed))
+        absent: Pins = {p: pin for p, pin in pins.items() if len(p) == 4 and p[:2] == PORTS and p[2] not in present}
+        self._ports: dict[str, ServicePort | None] = {_owners_label(port, absent): port for port in listed}
         self._node_ports = {label: get_nested(port, "nodePort") for label, port in self._ports.items()}
 
     @property
@@ -66,10 +68,10 @@ class ServiceView:
         return {"metadata": {}, "spec": {}} | service
 
 
-def _owners_label(port: ServicePort, listed: list[ServicePort], pins: Mapping[Path, Pin]) -> str:
-    present = set(map(ports.label, listed))
+def _owners_label(port: ServicePort, pins: Mapping[Path, Pin]) -> str:
+    """`pins` are on the fields of ports whose label no port has now."""
     for path, pin in pins.items():
-        if len(path) == 4 and path[:2] == PORTS and path[2] not in present and port.get(path[3]) in pin.applied:
+        if port.get(path[3]) in pin.applied:
             is_renumbered = path[3] in ("port", "protocol") and "/" in path[2] and not port.get("name")
             if path[3] == "name" or is_renumbered:
                 return path[2]

@@ -23,6 +23,7 @@ from moorline.operator.runtime.conditions import ReconcileResult, worst
 from moorline.operator.runtime.errors import is_stale_read, result_for
 from moorline.operator.runtime.options import is_in_shard
 from moorline.resources import indexes
+from moorline.resources.limits import TOO_LARGE, is_too_large
 from moorline.resources.service_override import MatchedOverride, overrides_for, selects, target_entry
 from moorline.resources.status import TargetEntry
 
@@ -59,9 +60,9 @@ class TargetReconciler:
         matches = self._matches(live, reader) if live else []
         self._board.close(key, is_deleted=live is None, except_for=[key_of(each.resource)[1] for each in matches])
         problems, shard = list[ReconcileResult](), self._context.options.shard
+        by_name = {each.input.name: each for each in matches}
         for name in [each.input.name for each in matches if is_in_shard(each.resource, shard)]:
-            matched = next((each for each in matches if each.input.name == name), None)
-            if live is None or matched is None:
+            if live is None or (matched := by_name.get(name)) is None:
                 self._enqueue(key)  # The last step has changed which overrides match.
                 break
             if not self._has_started(matched):
@@ -69,9 +70,12 @@ class TargetReconciler:
             target = await self._reconcile(Target(live, matches, matched, matched.record), reader)
             problems += filter(None, [target.problem])
             if target.service is not live:
-                live, before, matches = target.service, matches, self._matches(target.service, reader)
-                if target.changed and len(before) > 1:
+                live, matches = target.service, self._matches(target.service, reader)
+                if target.changed and len(by_name) > 1:
                     self._enqueue(key)  # What was reported for the others may no longer be so.
+                by_name = {each.input.name: each for each in matches}
+            elif len(matches) > 1:
+                await self._context.clock.sleep(0)  # The webhook and the probes share this thread.
         if key not in self._board.services:
             reader.forget()
         return worst(problems, _DONE) if problems else None
@@ -86,12 +90,17 @@ class TargetReconciler:
     def _has_started(self, matched: MatchedOverride) -> bool:
         started = self._board.of(matched.resource).started
         is_current = started and started[0] == matched.resource["metadata"]["generation"]
-        return bool(started and is_current and (not matched.selects or started[1] == matched.fingerprint))
+        return bool(
+            started and is_current and (matched.is_excess or not matched.selects or started[1] == matched.fingerprint)
+        )
 
     async def _reconcile(self, target: Target, reader: CacheReader) -> Target:
         matched, name = target.matched, key_of(target.service)[1]
         try:
-            await self._try_in_turn(target, reader)
+            if matched.selects and not matched.is_excess and is_too_large(target.service):
+                target.problem = ReconcileResult("stalled", "NotApplicable", f"service/{name} {TOO_LARGE}")
+            elif matched.record.pins or not matched.is_excess:
+                await self._try_in_turn(target, reader)
         except MoorlineError as error:
             if is_stale_read(error):
                 raise

@@ -97,10 +97,12 @@ def _sources(change: Change, *, as_declared: bool) -> Iterator[str]:
                     "Moorline cannot see what that is"
                 )
     gained = new.ips - old.ips - _LOOPBACK
+    was_plain, cause = all(other.key in _STANDARD_KEYS for other in old.allowed), None
     for entry in new.allowed:
-        if entry.network and gained & IPSet.of([entry.network]):
-            plain = entry.key in _STANDARD_KEYS and all(other.key in _STANDARD_KEYS for other in old.allowed)
-            yield f"the load balancer accepts {entry.text}" + ("" if plain else _cause(change, old, new))
+        if entry.network and IPSet.of([entry.network]) & gained:
+            is_plain = was_plain and entry.key in _STANDARD_KEYS
+            cause = _cause(change, old, new) if cause is None and not is_plain else cause
+            yield f"the load balancer accepts {entry.text}" + ("" if is_plain else cause or "")
     # What is gained without being listed: a limit is gone.
     if unlisted := (gained & served) - IPSet.of(entry.network for entry in new.allowed if entry.network):
         yield _unlisted(change, old, new, unlisted)

@@ -15,7 +15,9 @@ from moorline.operator.common.context import Context
 from moorline.operator.override.server_checks import refusal_of
 from moorline.operator.override.webhook import review
 from moorline.operator.override.webhook.create import CreatePinner
+from moorline.operator.override.webhook.reachability import PROBE_ANSWER
 from moorline.operator.override.webhook.resends import ResendCounter
+from moorline.resources.limits import TOO_LARGE, is_too_large
 from moorline.resources.service_override import overrides_for
 
 
@@ -27,7 +29,7 @@ class AdmissionHandler:
     async def handle(self, request: KubeObject) -> Json:
         """The AdmissionResponse."""
         if review.is_probe(request):
-            return review.probe_response(request)
+            return review.denied(request, PROBE_ANSWER)
         if review.is_ours(request):
             return review.own_write_response(request)
         # A deletion comes here only so that it is refused while no replica answers.
@@ -39,12 +41,9 @@ class AdmissionHandler:
 
     async def _create(self, request: KubeObject) -> Json:
         given: Service = request["object"]
-        name = given["metadata"].get("name")
-        matches = (
-            []
-            if name and dns_label(name)
-            else overrides_for(given, request["namespace"], self._context.caches.reader())
-        )
+        if is_too_large(given) or ((name := given["metadata"].get("name")) and dns_label(name)):
+            return review.allowed(request)
+        matches = overrides_for(given, request["namespace"], self._context.caches.reader())
         selecting = [matched for matched in matches if matched.selects]
         if not (selecting and (write := await self._creates.pin(request, selecting))):
             return review.allowed(request)
@@ -58,9 +57,12 @@ class AdmissionHandler:
         matches = overrides_for(given, request["namespace"], self._context.caches.reader(), known=known)
         if not any(matched.selects for matched in matches):
             return review.pinned_response(request, given, known)
+        if is_too_large(given):
+            is_pinned = any(matched.record.pins for matched in matches)
+            return review.denied(request, f"the Service {TOO_LARGE}") if is_pinned else review.allowed(request)
         # A write that brings its own records may have a pin that the stored Service lacks, and that is still ours.
         is_pinned = known != read_records(stored)
-        options = OverrideOptions(self._context.options.allow_external_ips, is_pinned_create=is_pinned)
+        options = OverrideOptions(self._context.options.allow_external_ips, is_pinned_already=is_pinned)
         write = pin_write(given, stored, [matched.accepted for matched in matches], known, options)
         # The owner's change has made room for a pin that this Service has never had, so the server has not seen it.
         if _has_new_pins(write, known) and await self._is_refused(stored, write):

@@ -95,7 +95,7 @@ class CreatePinner:
 
     async def pin(self, request: KubeObject, matches: Sequence[MatchedOverride]) -> PinnedWrite | None:
         given: Service = request["object"]
-        options = OverrideOptions(self._context.options.allow_external_ips, is_pinned_create=bool(read_records(given)))
+        options = OverrideOptions(self._context.options.allow_external_ips, is_pinned_already=bool(read_records(given)))
         create = Create(given, matches, options)
         # Not under a timeout: a request that is cut off while it tries an allocation can leak it.
         self._proofs.add(proof := asyncio.create_task(self._prove(request, create)))

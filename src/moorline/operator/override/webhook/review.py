@@ -17,7 +17,6 @@ from moorline.engine.override.record import Records
 from moorline.engine.service.types import Service
 from moorline.meta.paths import ANNOTATIONS, LABELS, Json, KubeObject, format_path, get_nested
 from moorline.operator.override.webhook.configuration import PROBE_LABEL
-from moorline.operator.override.webhook.reachability import PROBE_ANSWER
 
 _MOST_PATHS_NAMED = 4
 
@@ -45,12 +44,11 @@ def writer_of(request: KubeObject) -> str:
     return str(manager or get_nested(request, "userInfo", "username") or "a writer")[:128]
 
 
-def probe_response(request: KubeObject) -> Json:
-    return {"uid": request["uid"], "allowed": False, "status": {"code": 400, "message": PROBE_ANSWER}}
+def denied(request: KubeObject, message: str) -> Json:
+    return {"uid": request["uid"], "allowed": False, "status": {"code": 400, "message": message}}
 
 
 def allowed(request: KubeObject, patch: Sequence[Json] = ()) -> Json:
-    """An owner's write is never denied: the API server validates it as it would have."""
     response = {"uid": request["uid"], "allowed": True}
     if patch:
         response |= {"patchType": "JSONPatch", "patch": base64.b64encode(json.dumps(patch).encode()).decode()}
