@@ -49,6 +49,7 @@ metallb: $(READY)
 
 bench: $(READY)
 	$(BIN)/python -m benchmarks.operators
+	$(BIN)/python -m benchmarks.overrides
 	$(BIN)/python -m benchmarks.diagnose
 	$(BIN)/python -m benchmarks.cli
 
