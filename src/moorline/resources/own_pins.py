@@ -53,15 +53,17 @@ class OwnPins:
         from moorline.engine.override.model import OverrideOptions
         from moorline.engine.override.own_write import pin_own_write
         from moorline.engine.override.owner_write import recorded_inputs
-        from moorline.resources.service_override import overrides_for
+        from moorline.resources.service_override import inputs_for_update, overrides_for
 
         inputs, (namespace, name) = recorded_inputs(records), key_of(live)
         if self.objects and self.is_complete:
             with suppress(MoorlineError):  # The operator may be unable to watch a kind.
                 matches = overrides_for(_named(given, name), namespace, self.objects, known=records)
-                if not any(matched.selects for matched in matches):
+                if not matches:
                     return None
-                inputs = [matched.in_effect if options.refused_pins else matched.accepted for matched in matches]
+                inputs = (
+                    [each.in_effect for each in matches] if options.refused_pins else inputs_for_update(matches, live)
+                )
         allowed = OverrideOptions(options.allow_external_ips)
         return pin_own_write(given, live, origin, inputs, declares, allowed, is_copy=self.is_copy)
 

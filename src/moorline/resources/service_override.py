@@ -7,11 +7,13 @@ from dataclasses import dataclass, replace
 from moorline.engine.compose.layer import Layer, ParsedLayer
 from moorline.engine.override.managed_fields import read_records
 from moorline.engine.override.model import CONFLICT, OverrideInput, OverrideResult
-from moorline.engine.override.record import OverrideRecord, Pins, Records, decode
+from moorline.engine.override.record import OverrideRecord, Pins, Records, decode, is_allocation
+from moorline.engine.override.service_view import ServiceView
 from moorline.engine.plan.model import Intent, Plan, patch_request
+from moorline.engine.service.allocations import cluster_ips
 from moorline.engine.service.consequences import assess
 from moorline.engine.service.diff import changes_between
-from moorline.engine.service.fields import TYPE
+from moorline.engine.service.fields import HEADLESS, TYPE
 from moorline.engine.service.types import SERVICE, Service
 from moorline.engine.service.warnings import change_warnings
 from moorline.manifest.documents import Document
@@ -71,6 +73,15 @@ class MatchedOverride:
         stored = get_nested(self.resource, "status", "lastGood") if self.selects and not self.is_excess else None
         layers = decode_layers(stored)
         return replace(self.input, layers=layers, fingerprint=fingerprint_of(layers)) if layers else self.in_effect
+
+
+def inputs_for_update(matches: Sequence[MatchedOverride], stored: Service) -> list[OverrideInput]:
+    """The pins for an owner's write. Those on record hold until the controller drops them, with one exception.
+
+    A write that changes the labels by which an override selects the Service loses those pins at once. Otherwise what
+    it echoes of them could clash with its own values.
+    """
+    return [each.input if not each.selects and selects(each.resource, stored) else each.accepted for each in matches]
 
 
 def target_entry(resource: KubeObject | None, service_name: str) -> TargetEntry:
@@ -153,7 +164,7 @@ def overrides_for(
         # A file's status says nothing of this cluster.
         stored = objects.stored(SERVICE_OVERRIDE, namespace, name_of(override))
         entry = recall(stored, name)
-        record = known.get(subject) or record_in(entry)
+        record = known.get(subject) or _recalled(entry, override, service)
         given = OverrideInput(subject, [], record.pins, record.pinned, fingerprint=fingerprint_of([]))
         found.append(MatchedOverride(stored or {"metadata": {"name": name_of(override)}}, entry, record, given, False))
     owners = _with_owners_labels(service, (matched.record.pins for matched in found))
@@ -170,6 +181,22 @@ def overrides_for(
         elif matched.record.pins or matched.input.name in known:
             matches.append(matched)
     return matches
+
+
+def _recalled(entry: TargetEntry, override: Document, service: Service) -> OverrideRecord:
+    """From an earlier Service of this name, the pins carry over. The owner's values do so only to a copy of it."""
+    record, addresses = record_in(entry), cluster_ips(service.get("spec") or {})
+    if not record.pins or entry.get("uid") in (None, get_nested(service, "metadata", "uid")):
+        return record
+    if addresses and addresses == entry.get("clusterIPs") and addresses != [HEADLESS]:
+        return record
+    if not selects(override.body, service):
+        return OverrideRecord()
+    view = ServiceView(service, {})
+    pins = {
+        path: pin if is_allocation(path) else replace(pin, original=view.get(path)) for path, pin in record.pins.items()
+    }
+    return replace(record, pins=pins)
 
 
 def _by_precedence(matches: list[MatchedOverride], recorded: list[str]) -> list[MatchedOverride]:

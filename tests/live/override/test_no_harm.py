@@ -155,6 +155,15 @@ def test_a_write_that_the_server_refuses_leaves_no_value_on_record(cluster):
     eventually(lambda: at(cluster.get(), NOTE) == "owner")
 
 
+def test_a_write_that_leaves_the_selector_loses_the_pins_that_it_echoes(cluster):
+    cluster.create(edge("web"))
+    override(cluster, target=EDGE, type="LoadBalancer", loadBalancerSourceRanges=["10.0.0.0/8"]).until(
+        "AwaitingAddress"
+    )
+    left = cluster.edit({"metadata": {"labels": None}, "spec": {"type": "NodePort"}})
+    assert (left["spec"]["type"], at(left, "spec.loadBalancerSourceRanges")) == ("NodePort", None)
+
+
 def test_the_record_outlives_a_reset_of_managed_fields(cluster):
     cluster.create(edge("web"))
     pin_note(cluster).ready()

@@ -3,9 +3,13 @@
 import pytest
 
 from moorline.engine.compose.layer import Layer
+from moorline.engine.override.apply import pin
 from moorline.engine.override.managed_fields import read_records, with_records
+from moorline.engine.override.model import OverrideInput, OverrideOptions
 from moorline.engine.override.outage import ALL_TYPES, critical_types, paths_of
+from moorline.engine.override.owner_write import pin_write, recorded_inputs
 from moorline.engine.override.record import OverrideRecord, Pin
+from tests.support.manifests import service
 
 NOTE, TYPE = ("metadata", "annotations", "example.com/note"), ("spec", "type")
 RECORDS = {
@@ -86,3 +90,22 @@ BALANCER, ON_NODES = {"LoadBalancer"}, {"LoadBalancer", "NodePort"}
 )
 def test_a_pin_is_critical_where_its_lapse_could_lose_an_address_or_widen_access(template, types):
     assert critical_types(paths_of([Layer(template)])) == types
+
+
+def test_a_younger_override_with_the_same_pin_is_told_too_that_it_does_not_apply():
+    layers = [Layer({"spec": {"externalTrafficPolicy": "Local"}})]
+    result = pin(service(), None, [OverrideInput(name, layers, {}) for name in "ab"], OverrideOptions())
+    assert [[reason for reason, _ in each.notes] for each in result.outcomes.values()] == [["NotApplicable"]] * 2
+
+
+@pytest.mark.parametrize(
+    ("address", "owners"), [({"clusterIP": "10.0.0.7"}, "Local"), ({}, "Cluster")], ids=["patch", "put"]
+)
+def test_a_default_that_comes_with_a_patched_type_is_not_the_owners_value(address, owners):
+    policy = ("spec", "externalTrafficPolicy")
+    pins = {TYPE: Pin(("ClusterIP",), "NodePort"), policy: Pin((None,), "Local", implied=True)}
+    records = {"a": OverrideRecord(pins, frozenset({TYPE}))}
+    given = service(type="LoadBalancer", externalTrafficPolicy="Cluster", **address)
+    stored = service(type="ClusterIP", clusterIP="10.0.0.7")
+    write = pin_write(given, stored, recorded_inputs(records), records, OverrideOptions())
+    assert write.records["a"].pins[policy].original == owners

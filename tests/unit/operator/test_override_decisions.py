@@ -77,6 +77,17 @@ def test_the_record_on_the_service_outranks_the_copy_in_the_status(policy):
     assert changes(write) == [("metadata.labels[tier]", "newer")]
 
 
+@pytest.mark.parametrize(("address", "owners"), [("10.0.0.7", "owner"), ("10.0.0.8", "pinned")], ids=["copy", "new"])
+def test_a_recreated_service_has_its_own_values_unless_it_is_a_copy_of_the_old_one(address, owners):
+    earlier = {"targets": [IN_STATUS["targets"][0] | {"uid": "earlier", "clusterIPs": [address]}]}
+    assert target_of(override(status=earlier), BARE).record.pins[TIER].original == owners
+
+
+def test_a_deleted_override_has_nothing_to_do_with_a_new_service_of_an_old_name():
+    earlier = {"targets": [IN_STATUS["targets"][0] | {"uid": "earlier"}]}
+    assert overrides_for(OWNERS, NAMESPACE, lookup(override(metadata=DELETED, status=earlier))) == []
+
+
 def test_a_rejected_patch_is_sent_again_only_to_another_version_of_the_service(policy):
     target, step, _ = planned(policy, override(), OWNERS)
     rejection = policy.after_patch(target, step, REFUSAL)

@@ -3,12 +3,13 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from moorline.engine.override.managed_fields import entries_of
 from moorline.engine.override.model import OverrideOptions
 from moorline.engine.override.record import Pin, Pins, is_allocation, is_whole_port, satisfies
 from moorline.engine.override.service_view import ServiceView
-from moorline.engine.service.fields import FAMILY_POLICY
+from moorline.engine.service.fields import FAMILY_POLICY, default_of
 from moorline.engine.service.types import Service
-from moorline.meta.paths import PORTS, Path
+from moorline.meta.paths import PORTS, Path, get_nested
 
 
 @dataclass(slots=True)
@@ -38,7 +39,10 @@ def unpin(given: Service, stored: Service | None, record: Pins, options: Overrid
         if not view.has_place_for(path):
             continue
         value = view.get(path)
-        if _is_left_to_server(path, value, is_update=bool(before)) or _is_ours(path, value, pin, pinned):
+        is_unsent = _is_left_to_server(path, value, is_update=bool(before)) or (
+            pin.implied and options.in_admission and bool(before) and _is_defaulted(path, value, given)
+        )
+        if is_unsent or _is_ours(path, value, pin, pinned):
             result.recorded[path] = pin.original
             _put_back(view, path, pin.original, options)
         elif before is None or value != before.get(path):
@@ -57,6 +61,17 @@ def unpin(given: Service, stored: Service | None, record: Pins, options: Overrid
 def _is_left_to_server(path: Path, value: Any, *, is_update: bool) -> bool:
     """The server keeps these when a write leaves them out."""
     return value is None and (is_allocation(path) or (is_update and path == FAMILY_POLICY))
+
+
+def _is_defaulted(path: Path, value: Any, given: Service) -> bool:
+    """A patch that brings the owner's type back gets that type's defaults, which the owner never sent.
+
+    A write with the cluster IP began as the stored Service. One without it says all that its owner wants.
+    """
+    if value is None or value != default_of(path, given["spec"]) or not given["spec"].get("clusterIP"):
+        return False
+    applied = (entry for entry in entries_of(given) if entry.get("operation") == "Apply")
+    return all(get_nested(entry, "fieldsV1", *(f"f:{key}" for key in path)) is None for entry in applied)
 
 
 def _is_ours(path: Path, value: Any, pin: Pin, stored: ServiceView | None) -> bool:

@@ -46,8 +46,10 @@ def pin_write(
         # A record that is not on the Service may be out of date, so it counts only where a pin is in effect.
         kept = override.record if earlier else {p: each for p, each in override.record.items() if p in outcome.record}
         pins = record_owner_write(kept, outcome.record, result.owner_values)
-        pinned = frozenset(pins.keys() & {*outcome.pinned, *(earlier.pinned if earlier else ())})
+        is_dropped = override.layers is not None and not override.layers
+        pinned = frozenset(pins.keys() & {*outcome.pinned, *(earlier.pinned if earlier and not is_dropped else ())})
         accepted = earlier.accepted if earlier and stored else override.fingerprint if override.layers else ""
+        accepted = "" if is_dropped else accepted
         if pins or accepted or earlier:
             records[override.name] = OverrideRecord(pins, pinned, accepted)
         overridden += (

@@ -60,6 +60,7 @@ class Resolution:
         self.outcomes = {override.name: OverrideOutcome() for override in overrides}
         self.values: dict[Path, Any] = {}
         self.holders: dict[Path, str] = {}
+        self._also_asked: dict[Path, list[str]] = {}  # the younger overrides that pin the same value
         for override in overrides:
             self._add(override)
         self._drop_what_cannot_be()
@@ -77,7 +78,10 @@ class Resolution:
         # Each older pin by every start of its path.
         older = {other[:depth]: other for other in reversed(self.values) for depth in range(2, len(other) + 1)}
         for path, value in asked.items():
-            if covers(override.skipped_paths, path) or (path in self.values and self.values[path] == value):
+            if covers(override.skipped_paths, path):
+                continue
+            if path in self.values and self.values[path] == value:
+                self._also_asked.setdefault(path, []).append(override.name)
                 continue
             if conflict := self._conflict(path, value, older):
                 what = "it otherwise" if conflict == path else format_path(conflict)
@@ -152,7 +156,8 @@ class Resolution:
         ):
             note = self._obstacle(path, self.values[path], controlling_fields)
             if note or self._is_unsafe_in_admission(path, self.values[path]):
-                self.outcomes[self.holders.pop(path)].notes += filter(None, [note])
+                for name in (self.holders.pop(path), *self._also_asked.get(path, ())):
+                    self.outcomes[name].notes += filter(None, [note])
                 del self.values[path]
                 controlling_fields = self._controlling_fields(self.values) if len(path) == 2 else controlling_fields
 

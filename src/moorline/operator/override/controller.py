@@ -124,6 +124,8 @@ class ServiceOverrideReconciler:
         return result
 
     async def _let_go(self, resource: Json, progress: Progress, reader: CacheReader) -> ReconcileResult | None:
+        if self._registrar and not self._registrar.declare(resource, None):
+            return None  # Once the override has gone, an outage must not refuse writes on its account.
         left = progress.started_at + _CREATE_SECONDS - self._context.clock.monotonic()
         if self._registrar and left > 0:
             return ReconcileResult("reconciling", "Restoring", "", left)

@@ -18,7 +18,7 @@ from moorline.operator.override.webhook.create import CreatePinner
 from moorline.operator.override.webhook.reachability import PROBE_ANSWER
 from moorline.operator.override.webhook.resends import ResendCounter
 from moorline.resources.limits import TOO_LARGE, is_too_large
-from moorline.resources.service_override import overrides_for
+from moorline.resources.service_override import inputs_for_update, overrides_for
 
 
 class AdmissionHandler:
@@ -55,7 +55,7 @@ class AdmissionHandler:
         stored: Service = request["oldObject"]
         known = _records_of(given, stored)
         matches = overrides_for(given, request["namespace"], self._context.caches.reader(), known=known)
-        if not any(matched.selects for matched in matches):
+        if not matches:
             return review.pinned_response(request, given, known)
         if is_too_large(given):
             is_pinned = any(matched.record.pins for matched in matches)
@@ -63,7 +63,7 @@ class AdmissionHandler:
         # A write that brings its own records may have a pin that the stored Service lacks, and that is still ours.
         is_pinned = known != read_records(stored)
         options = OverrideOptions(self._context.options.allow_external_ips, is_pinned_already=is_pinned)
-        write = pin_write(given, stored, [matched.accepted for matched in matches], known, options)
+        write = pin_write(given, stored, inputs_for_update(matches, stored), known, options)
         # The owner's change has made room for a pin that this Service has never had, so the server has not seen it.
         if _has_new_pins(write, known) and await self._is_refused(stored, write):
             earlier = pin_write(given, stored, [matched.in_effect for matched in matches], known, options)

@@ -17,6 +17,7 @@ from moorline.meta.kinds import SERVICE_OVERRIDE
 from moorline.meta.paths import Json, KubeObject, get_nested
 from moorline.meta.store import key_of
 from moorline.operator.common.context import Context
+from moorline.operator.override.finalizer import FINALIZER
 from moorline.operator.override.server_checks import allocation_refusal, dry_run_create
 from moorline.operator.override.webhook.configuration import TIMEOUT_SECONDS
 from moorline.operator.override.webhook.deleted_services import DeletedServices
@@ -26,6 +27,8 @@ _LONGEST_PROOF = TIMEOUT_SECONDS - 1.5
 # How long a create that was given a number may take to be stored.
 _CLAIM_SECONDS = 1.0
 _POLL_SECONDS = 0.02
+# For an override that was applied together with its Service.
+_FINALIZER_PAUSES = (0.05, 0.2, 0.5)
 
 
 @dataclass(frozen=True, slots=True)
@@ -133,9 +136,15 @@ class CreatePinner:
             return create.without_proof()
 
     async def _is_alive(self, matched: MatchedOverride) -> bool:
-        """Pins from an override that this replica has yet to see go would never be taken out again."""
-        current = await self._client.get(SERVICE_OVERRIDE, *key_of(matched.resource))
-        return bool(current and not current["metadata"].get("deletionTimestamp"))
+        """Pins from an override that is going, or has no finalizer yet, might never be taken out again."""
+        for pause in (*_FINALIZER_PAUSES, 0):
+            metadata = get_nested(await self._client.get(SERVICE_OVERRIDE, *key_of(matched.resource)), "metadata")
+            if not metadata or metadata.get("deletionTimestamp"):
+                return False
+            if FINALIZER in metadata.get("finalizers", ()):
+                return True
+            await self._clock.sleep(pause)
+        return False
 
     async def _try(self, request: KubeObject, create: Create, inputs: Sequence[OverrideInput]) -> PinnedWrite | None:
         """A number that is taken is left out. A pinned one that can never be had fails the whole try."""

@@ -46,7 +46,7 @@ class WebhookRegistrar:
         self._context, self._options, self._is_leader, self._on_change = context, options, is_leader, on_change
         self._clock, self._stale = context.clock, asyncio.Event()
         self._home = context.options.namespace or context.options.lease_namespace or context.client.namespace
-        self._declared: dict[Key, frozenset[str]] = {}  # the critical types, as the controller last gave them
+        self._declared: dict[Key, frozenset[str] | None] = {}  # the critical types, as the controller last gave them
         self._settled: dict[Key, Interception] = {}  # in effect, or `problem` says why not
         self._scopes: Scopes = {}
         self._reachability = Reachability(
@@ -78,8 +78,11 @@ class WebhookRegistrar:
         stored = ALL_TYPES.intersection(get_nested(override, "status", "refuseDuringOutage") or ())
         return stored | critical_types(path for entry in entries for path in record_in(entry).pins)
 
-    def declare(self, override: KubeObject, types: frozenset[str]) -> bool:
-        """Whether the API server acts on it already, or it is known why not. If neither, `on_change` will follow."""
+    def declare(self, override: KubeObject, types: frozenset[str] | None) -> bool:
+        """Whether the API server acts on it already, or it is known why not. If neither, `on_change` will follow.
+
+        None says that the override needs no write intercepted any more.
+        """
         self._declared[key_of(override)] = types
         if not (is_settled := self._settled.get(key_of(override)) == self._interception(override)):
             self._settled.pop(key_of(override), None)
@@ -96,6 +99,8 @@ class WebhookRegistrar:
         return self.problem or (_EXCLUDED if key_of(override)[0] in self._reachability.excluded else None)
 
     def _interception(self, override: KubeObject) -> Interception:
+        if self._declared.get(key_of(override), ()) is None:
+            return Interception(None, frozenset())
         by_policy: dict[str, frozenset[str]] = {"Fail": ALL_TYPES, "Ignore": frozenset()}
         types = by_policy.get(self._options.failure_policy)
         return Interception(selector_of(override), self.critical_types(override) if types is None else types)
