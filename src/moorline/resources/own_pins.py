@@ -75,7 +75,7 @@ class OwnPins:
         from moorline.engine.override.model import OverrideOptions
         from moorline.engine.override.own_write import pin_own_write
 
-        inputs = [self._for_create(matched, namespace, options.refused_pins) for matched in matches]
+        inputs = [self._for_create(matched, options.refused_pins) for matched in matches]
         allowed = OverrideOptions(options.allow_external_ips, unavailable=options.unavailable | options.taken_pins)
         return pin_own_write(given, None, None, inputs, declares, allowed)
 
@@ -90,14 +90,13 @@ class OwnPins:
                 return [matched for matched in matches if matched.selects]
         return []
 
-    def _for_create(self, matched: "MatchedOverride", namespace: str, refused: tuple[Path, ...]) -> "OverrideInput":
+    def _for_create(self, matched: "MatchedOverride", refused: tuple[Path, ...]) -> "OverrideInput":
         """Its latest pins, unless they are known to fail: the last good ones may not be in its status yet."""
-        assert self.objects is not None
-        document = self.objects.get(SERVICE_OVERRIDE, namespace, matched.resource["metadata"]["name"])
-        is_stored = document is not None and document.body.get("spec") == matched.resource.get("spec")
+        document = matched.document
+        is_stored = document.body.get("spec") == matched.resource.get("spec")
         is_rejected = is_stored and stalled_for(matched.resource, "Rejected") is not None
         has_external_ips = any(get_nested(layer.body, *EXTERNAL_IPS) for layer in matched.input.layers or ())
-        is_unvetted = has_external_ips and not self.is_operator and not (document and document.source)
+        is_unvetted = has_external_ips and not self.is_operator and not document.source
         last_good = matched.last_good
         has_fallback = last_good.layers and last_good.fingerprint != matched.fingerprint
         if matched.error or is_unvetted or (has_fallback and (is_rejected or refused)):

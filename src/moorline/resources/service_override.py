@@ -42,6 +42,7 @@ Recall = Callable[[KubeObject | None, str], TargetEntry]
 class MatchedOverride:
     """An override that selects a Service, or still has something to restore on it."""
 
+    document: Document
     resource: Json  # as stored, where it is
     entry: TargetEntry  # what was last seen of a Service of this name
     record: OverrideRecord  # from the Service, or else from `entry`
@@ -81,7 +82,9 @@ def inputs_for_update(matches: Sequence[MatchedOverride], stored: Service) -> li
     A write that changes the labels by which an override selects the Service loses those pins at once. Otherwise what
     it echoes of them could clash with its own values.
     """
-    return [each.input if not each.selects and selects(each.resource, stored) else each.accepted for each in matches]
+    return [
+        each.input if not each.selects and selects(each.document.body, stored) else each.accepted for each in matches
+    ]
 
 
 def target_entry(resource: KubeObject | None, service_name: str) -> TargetEntry:
@@ -166,11 +169,13 @@ def overrides_for(
         entry = recall(stored, name)
         record = known.get(subject) or _recalled(entry, override, service)
         given = OverrideInput(subject, [], record.pins, record.pinned, fingerprint=fingerprint_of([]))
-        found.append(MatchedOverride(stored or {"metadata": {"name": name_of(override)}}, entry, record, given, False))
+        found.append(
+            MatchedOverride(override, stored or {"metadata": {"name": name_of(override)}}, entry, record, given, False)
+        )
     owners = _with_owners_labels(service, (matched.record.pins for matched in found))
     matches, room, values = [], MOST_OVERRIDES, MOST_PINNED
     for matched in _by_precedence(found, list(known)):
-        override = overrides[matched.input.name]
+        override = matched.document
         if selects(override.body, service) and selects(override.body, owners):
             layers, error = layers_or_error(override, objects) if room > 0 and values >= 0 else (None, None)
             room, values = room - 1, values - count_values([layer.body for layer in layers or ()], MOST_PINNED)

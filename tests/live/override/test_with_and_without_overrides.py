@@ -45,7 +45,7 @@ def test_what_survives_without_overrides_survives_with_them(sandbox, operator):
     try:
         history.play(plan(SEED, STEPS, ROUND_STEPS))
     except BaseException:
-        print(f"seed {SEED} of {STEPS} steps failed at step {history.step}. Last steps:", *history.log[-60:], sep="\n")
+        print(f"seed {SEED} of {STEPS} steps failed at step {history.step}. Last steps:", *history.log[-300:], sep="\n")
         raise
     if not {"MOORLINE_SEED", "MOORLINE_STEPS"} & os.environ.keys():
         assert history.covered >= MUST_COVER

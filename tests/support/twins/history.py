@@ -1,6 +1,7 @@
 """A seeded history of owners, overrides and outages, played in a namespace with overrides and in one without."""
 
 import signal
+import time
 from concurrent.futures import ThreadPoolExecutor
 from random import Random
 
@@ -51,6 +52,7 @@ class History:
         self.random, self.threads = Random(seed), ThreadPoolExecutor(len(NAMES))
         self.overrides = []  # oldest first
         self.recent = []  # each version of them that the operator may still act on
+        self.created_at = 0.0
         self.outage = None  # or "down", or "starting"
         self.step, self.log, self.covered = 0, [], set()
         self.pairs = []
@@ -122,11 +124,17 @@ class History:
             self.covered.add("a bad pin")
 
     def _draw_override(self):
-        if len(self.overrides) < self.random.choice([1, 2]):
-            # Creation times have whole seconds, and then the name decides which is older.
-            return draw_override(self.random, f"pin-{self.step:06}", NAMES)
-        earlier = self.random.choice([each for each in self.overrides if each.flaw] or self.overrides)
-        return draw_override(self.random, earlier.name, NAMES, earlier)
+        """Not one whose type would rule out an older pin: the test does not model that conflict."""
+        while True:
+            if len(self.overrides) < self.random.choice([1, 2]):
+                drawn = draw_override(self.random, f"pin-{self.step:06}", NAMES)
+            else:
+                earlier = self.random.choice([each for each in self.overrides if each.flaw] or self.overrides)
+                drawn = draw_override(self.random, earlier.name, NAMES, earlier)
+            older, *younger = ({each.name: each for each in self.overrides} | {drawn.name: drawn}).values()
+            types = [each.pins[v.TYPE] for each in younger if v.TYPE in each.pins]
+            if all(v.allows(each, path) for each in types for path in older.pins):
+                return drawn
 
     def _store(self, override):
         self.note(override)
@@ -137,7 +145,11 @@ class History:
             self.cluster.sandbox.request("PATCH", url, edit, content_type="application/json-patch+json")
             self._ask([override if each.name == override.name else each for each in self.overrides])
         else:
+            if self.overrides:
+                # Creation times have whole seconds, and within one either override may count as the older.
+                eventually(lambda: int(time.time()) > self.created_at)
             self.cluster.create(resource("ServiceOverride", override.name, **override.spec()), *OVERRIDES)
+            self.created_at = time.time()
             self._ask([*self.overrides, override])
 
     def override_goes(self):

@@ -109,3 +109,22 @@ def test_a_default_that_comes_with_a_patched_type_is_not_the_owners_value(addres
     stored = service(type="ClusterIP", clusterIP="10.0.0.7")
     write = pin_write(given, stored, recorded_inputs(records), records, OverrideOptions())
     assert write.records["a"].pins[policy].original == owners
+
+
+def test_ranges_stay_while_only_a_pin_makes_it_a_load_balancer_and_go_once_the_owner_does():
+    ranges, inputs = {"loadBalancerSourceRanges": ["10.0.0.0/8"]}, [Layer({"spec": {"type": "LoadBalancer"}})]
+
+    def written(given, stored, records):
+        overrides = [OverrideInput("a", inputs, records["a"].pins, records["a"].pinned)]
+        write = pin_write(given, stored, overrides, records, OverrideOptions())
+        return write.service, write.records
+
+    pinned = {"a": OverrideRecord({TYPE: Pin(("LoadBalancer",), "NodePort")}, frozenset({TYPE}))}
+    kept, records = written(service(type="ClusterIP"), service(type="LoadBalancer", **ranges), pinned)
+    assert kept["spec"].items() >= ranges.items()
+    assert written(kept, kept, records) == (kept, records)
+    assert pin(kept, kept, [OverrideInput("a", inputs, records["a"].pins)], OverrideOptions()).service == kept
+
+    as_balancer = records["a"].pins | {TYPE: Pin(("LoadBalancer",), "LoadBalancer")}
+    restored = pin(kept, kept, [OverrideInput("a", [], as_balancer)], OverrideOptions()).service
+    assert "loadBalancerSourceRanges" not in restored["spec"]

@@ -92,6 +92,8 @@ def _pin(
         outcome.record[path] = replace(earlier, applied=(value,), original=original.owners_value(path), implied=False)
     if cause := next((resolution.holders[path] for path in values if path in CONTROLLING_FIELDS), None):
         resolution.outcomes[cause].record |= {p: pin for p, pin in _ruled_out(original, service) if p not in values}
+        carried = {path: Pin((get_nested(service, *path),), None, implied=True) for path in normalizer.carried}
+        resolution.outcomes[cause].record |= carried
     for override in overrides:
         leaving = {p: pin for p, pin in override.record.items() if p in original.recorded and p not in values}
         if override.layers is None or override.layers:

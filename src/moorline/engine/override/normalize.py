@@ -24,6 +24,7 @@ from moorline.engine.service.fields import (
     HEALTH_PORT,
     ON_NODES,
     TYPE,
+    default_of,
     has_optional_node_ports,
     immutable_fields,
     type_of,
@@ -47,6 +48,7 @@ class Normalizer:
     options: OverrideOptions
     withheld: list[str] = field(default_factory=list)
     irreversible: list[Path] = field(default_factory=list)
+    carried: list[Path] = field(default_factory=list)  # kept only because a pinned type or policy allows it
 
     def service(self) -> Service:
         touched = self.original.recorded.keys() | self.values.keys()
@@ -61,6 +63,7 @@ class Normalizer:
         if self.stored:
             if self.options.in_admission:
                 self._keep_what_the_owner_cannot_mention(service, touched)
+            self._keep_carried(service)
             self._keep_immutables(service, touched)
             self._note_irreversible(spec)
             for previous_spec in (self.stored, self.options.previous_spec or {}):
@@ -119,8 +122,21 @@ class Normalizer:
             is_ours_to_allow = unmet_requirement(path, value, self.given) and not unmet_requirement(path, value, spec)
             if is_ours_to_allow and get_nested(service, *path) is None:
                 set_nested(service, path, clone(value))
+                if value not in (None, default_of(path, spec)) and not (
+                    CONDITIONAL[path].allocated or CONDITIONAL[path].mutable_via
+                ):
+                    self.carried.append(path)
         if TYPE in self.values and not self.given.get("ports") and incomplete(spec):
             set_nested(service, PORTS, clone(self.stored.get("ports")))
+
+    def _keep_carried(self, service: Service) -> None:
+        """What was kept like that stays until the owner's own type allows it: source ranges must not just lapse."""
+        owners = self.original.view.controlling_fields
+        for path in sorted(self.original.carried - self.values.keys()):
+            value = get_nested({"spec": self.stored}, *path)
+            if unmet_requirement(path, value, owners) and not unmet_requirement(path, value, service["spec"]):
+                set_nested(service, path, clone(value))
+                self.carried.append(path)
 
     def _keep_immutables(self, service: Service, touched: Collection[Path]) -> None:
         """An owner that has yet to get its own type or policy takes these for free to choose."""

@@ -23,6 +23,7 @@ class OriginalService:
     owner_values: dict[Path, Any] = field(default_factory=dict)  # what a write changes, on recorded paths
     # Stored values that the record cannot explain: a newer pin, or a write that we missed. The controller decides.
     unexplained: set[Path] = field(default_factory=set)
+    carried: set[Path] = field(default_factory=set)  # of `recorded`: values that the owner's own type has no room for
 
     def owners_value(self, path: Path) -> Any:
         return self.recorded[path] if path in self.recorded else self.view.get(path)
@@ -44,6 +45,8 @@ def unpin(given: Service, stored: Service | None, record: Pins, options: Overrid
         )
         if is_unsent or _is_ours(path, value, pin, pinned):
             result.recorded[path] = pin.original
+            if pin.implied and value is not None and pin.applied == (value,) and path[:2] != PORTS:
+                result.carried.add(path)
             _put_back(view, path, pin.original, options)
         elif before is None or value != before.get(path):
             result.owner_values[path] = value

@@ -34,7 +34,7 @@ class Pin:
 
     applied: tuple[Any, ...]
     original: Any
-    implied: bool = False  # not pinned, but ruled out by a type or policy that is
+    implied: bool = False  # not pinned, but ruled out or kept by a type or policy that is
     resends: int = 0
     resent_by: str = ""
 

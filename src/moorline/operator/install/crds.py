@@ -85,7 +85,7 @@ _PINNED = _SERVICE | {
             "path": _text("The path."),
             "held": typed("array", "Values that are ours and not the owner's, newest first.", items=_text("As JSON.")),
             "owner": _text("The owner's value, as JSON."),
-            "implied": typed("boolean", "It is not pinned, but a pinned type or policy forbids it."),
+            "implied": typed("boolean", "It is not pinned, but a pinned type or policy forbids or keeps it."),
             "resends": _integer("At least this many writes carried another value."),
             "resentBy": _text("The field manager of the last of them."),
         },
