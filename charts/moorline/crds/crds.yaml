@@ -896,7 +896,7 @@ spec:
                             description: "The owner's value, as JSON."
                           implied:
                             type: boolean
-                            description: It is not pinned, but a pinned type or policy forbids it.
+                            description: It is not pinned, but a pinned type or policy forbids or keeps it.
                           resends:
                             type: integer
                             description: At least this many writes carried another value.
@@ -928,6 +928,9 @@ spec:
                   hash:
                     type: string
                     description: A hash of the layers.
+                  target:
+                    type: string
+                    description: The target that they were for.
                   layers:
                     type: string
                     description: The profiles and the template, as JSON.

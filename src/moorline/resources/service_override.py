@@ -72,7 +72,8 @@ class MatchedOverride:
     def last_good(self) -> OverrideInput:
         """For a Service that has no pins yet: the last layers that the server accepted, there or anywhere else."""
         stored = get_nested(self.resource, "status", "lastGood") if self.selects and not self.is_excess else None
-        layers = decode_layers(stored)
+        # What was good for other Services was never meant for this one.
+        layers = decode_layers(stored) if get_nested(stored, "target") == describe_target(self.document.body) else []
         return replace(self.input, layers=layers, fingerprint=fingerprint_of(layers)) if layers else self.in_effect
 
 
@@ -232,9 +233,10 @@ def fingerprint_of(layers: Sequence[Layer] | None) -> str:
     return stable_hash(json.dumps(content, sort_keys=True, default=str), 16)
 
 
-def encode_layers(layers: Sequence[Layer]) -> LastGood:
+def encode_layers(override: Json, layers: Sequence[Layer]) -> LastGood:
     listed = [{"name": layer.name, "body": layer.body, "protect": layer.protect} for layer in layers]
-    return LastGood(hash=fingerprint_of(layers), layers=json.dumps(listed, sort_keys=True, separators=(",", ":")))
+    text = json.dumps(listed, sort_keys=True, separators=(",", ":"))
+    return LastGood(hash=fingerprint_of(layers), target=describe_target(override), layers=text)
 
 
 def decode_layers(stored: LastGood | None) -> list[Layer]:

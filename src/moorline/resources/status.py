@@ -55,6 +55,7 @@ class LastGood(TypedDict, total=False):
     """The last layers of a ServiceOverride that the server accepted."""
 
     hash: str
+    target: str
     layers: str  # as JSON
 
 

@@ -162,6 +162,7 @@ def test_a_write_that_leaves_the_selector_loses_the_pins_that_it_echoes(cluster)
     )
     left = cluster.edit({"metadata": {"labels": None}, "spec": {"type": "NodePort"}})
     assert (left["spec"]["type"], at(left, "spec.loadBalancerSourceRanges")) == ("NodePort", None)
+    assert "moorline" not in json.dumps(left["metadata"]["managedFields"])
 
 
 def test_the_record_outlives_a_reset_of_managed_fields(cluster):

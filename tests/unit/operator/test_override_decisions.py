@@ -104,14 +104,17 @@ def test_after_a_rejection_the_pins_in_effect_hold_with_no_write(policy):
 
 
 def test_a_service_with_no_pins_yet_falls_back_to_the_last_good_layers(policy):
-    good = {"lastGood": encode_layers([Layer({"metadata": {"labels": {"tier": "good"}}})])}
+    good = {"lastGood": encode_layers(override(), [Layer({"metadata": {"labels": {"tier": "good"}}})])}
     target = target_of(override(tier="bad", status=good), OWNERS)
     assert changes(policy.plan(target, target.fallbacks[0])[1]) == [("metadata.labels[tier]", "good")]
+    retargeted = override(tier="bad", status=good, target={"matchLabels": {"tier": "owner"}})
+    retargeted["spec"]["template"] = {"spec": {"type": "Nonsense"}}
+    assert [each.layers for each in target_of(retargeted, OWNERS).fallbacks] == [None]
 
 
 @pytest.mark.parametrize("damage", [{"hash": "other"}, {"layers": "[3]"}, {"layers": "{"}])
 def test_last_good_layers_that_were_edited_count_for_nothing(damage):
-    assert decode_layers(encode_layers([Layer({"spec": {"type": "NodePort"}})]) | damage) == []
+    assert decode_layers(encode_layers(override(), [Layer({"spec": {"type": "NodePort"}})]) | damage) == []
 
 
 def test_another_overrides_untried_pins_are_not_sent_along(policy):

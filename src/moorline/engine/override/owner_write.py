@@ -9,10 +9,17 @@ from typing import Any
 
 from moorline.engine.override.apply import pin
 from moorline.engine.override.model import OverrideInput, OverrideOptions, OverrideResult
-from moorline.engine.override.record import OverrideRecord, Records, record_owner_write
+from moorline.engine.override.record import (
+    OverrideRecord,
+    Pin,
+    Records,
+    is_allocation,
+    is_whole_port,
+    record_owner_write,
+)
 from moorline.engine.service.allocations import defer_shared_node_ports
 from moorline.engine.service.types import Service
-from moorline.meta.paths import Path, clone
+from moorline.meta.paths import Path, clone, get_nested
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,18 +53,28 @@ def pin_write(
         # A record that is not on the Service may be out of date, so it counts only where a pin is in effect.
         kept = override.record if earlier else {p: each for p, each in override.record.items() if p in outcome.record}
         pins = record_owner_write(kept, outcome.record, result.owner_values)
-        is_dropped = override.layers is not None and not override.layers
-        pinned = frozenset(pins.keys() & {*outcome.pinned, *(earlier.pinned if earlier and not is_dropped else ())})
-        accepted = earlier.accepted if earlier and stored else override.fingerprint if override.layers else ""
-        accepted = "" if is_dropped else accepted
-        if pins or accepted or earlier:
-            records[override.name] = OverrideRecord(pins, pinned, accepted)
+        if override.layers is not None and not override.layers:
+            # This write gives the owner's values back, but for the numbers, which only the controller may claim.
+            pins = {path: each for path, each in pins.items() if path in outcome.record or _has_number(path, each)}
+            record = OverrideRecord(pins)
+        else:
+            pinned = frozenset(pins.keys() & {*outcome.pinned, *(earlier.pinned if earlier else ())})
+            accepted = earlier.accepted if earlier and stored else override.fingerprint if override.layers else ""
+            record = OverrideRecord(pins, pinned, accepted)
+        if record.pins or record.accepted:
+            records[override.name] = record
+        else:
+            records.pop(override.name, None)
         overridden += (
             Overridden(path, result.owner_values[path], override.name)
             for path in outcome.record
             if path in result.owner_values and (path in outcome.pinned or outcome.record[path].implied)
         )
     return PinnedWrite(result.service, records, overridden, result)
+
+
+def _has_number(path: Path, pin: Pin) -> bool:
+    return bool(get_nested(pin.original, "nodePort") if is_whole_port(path) else is_allocation(path) and pin.original)
 
 
 def recorded_inputs(records: Records) -> list[OverrideInput]:

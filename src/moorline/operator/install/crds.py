@@ -119,7 +119,11 @@ _OF_OVERRIDE = {
     "refuseDuringOutage": strings("Targets of these types cannot be updated or deleted while the webhook is down."),
     "lastGood": object_schema(
         "What a new Service gets while the template or a profile is invalid or refused.",
-        {"hash": _text("A hash of the layers."), "layers": _text("The profiles and the template, as JSON.")},
+        {
+            "hash": _text("A hash of the layers."),
+            "target": _text("The target that they were for."),
+            "layers": _text("The profiles and the template, as JSON."),
+        },
     ),
 }
 

@@ -61,8 +61,8 @@ def is_accepted(reports: Sequence[TargetReport], fingerprint: str) -> bool:
     return any(report.accepted == fingerprint for report in reports)
 
 
-def last_good(resource: KubeObject, accepted: Sequence[Layer] | None) -> LastGood:
-    return encode_layers(accepted) if accepted else get_nested(resource, "status", "lastGood") or LastGood()
+def last_good(resource: Json, accepted: Sequence[Layer] | None) -> LastGood:
+    return encode_layers(resource, accepted) if accepted else get_nested(resource, "status", "lastGood") or LastGood()
 
 
 def types_at_stake(good: LastGood, reports: Sequence[TargetReport]) -> frozenset[str]:
