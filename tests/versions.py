@@ -18,7 +18,7 @@ SUITES = {
     "Every field": ("test_every_field",),
     "ManagedService": ("test_managed_service", "test_operator_process"),
     "Overrides, patching": ("test_override_by_patching",),
-    WEBHOOK: ("test_override",),
+    WEBHOOK: ("test_override", "test_no_harm", "test_outages"),
 }
 
 
