@@ -66,11 +66,10 @@ def test_only_a_service_whose_address_or_access_depends_on_a_pin_refuses_updates
     with outage(cluster, operator):
         assert_refused(put, cluster, service("balancer", metadata=edge, type="LoadBalancer"))
         assert_refused(cluster.delete, "balancer")
-        assert_refused(put, cluster, service("inside", metadata=edge, type="LoadBalancer"))
         assert cluster.get("balancer") == before
         cluster.give_address("balancer")
         cluster.edit({"metadata": {"finalizers": []}}, "balancer")
-        put(cluster, service("inside", metadata=edge, selector={"app": "b"}))
+        put(cluster, service("inside", metadata=edge, type="NodePort"))
         put(cluster, service("unrelated", type="NodePort"))
         put(cluster, service("noted", metadata={"annotations": {"note": "newer"}}, type="LoadBalancer"))
         cluster.create(service("new", metadata=edge, type="LoadBalancer"))

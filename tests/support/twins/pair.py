@@ -86,8 +86,8 @@ class Pair:
 
     def _written(self, service, twin):
         if self.history.outage:
-            steady = self.pins.steady
-            self.pins.loosen(steady.keys() - guarded(steady, service["spec"]["type"]).keys())
+            steady, before = self.pins.steady, (self.seen[0] if self.seen else service)["spec"]["type"]
+            self.pins.loosen(steady.keys() - guarded(steady, before).keys())
         self.forget_idle_node_port()
         self.look(service, twin)
 

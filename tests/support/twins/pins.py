@@ -129,4 +129,4 @@ class Pins:
 def guarded(pins, service_type):
     """Those that have to hold through an outage."""
     paths = {v.TYPE, v.NODE_PORT, v.RANGES} | ({v.SCHEME} if service_type == "LoadBalancer" else set())
-    return {path: value for path, value in pins.items() if path in paths}
+    return {path: value for path, value in pins.items() if path in paths and v.allows(service_type, path)}

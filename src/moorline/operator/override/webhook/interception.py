@@ -97,8 +97,8 @@ def expression(scopes: Scopes, *, refused: bool) -> tuple[list[str], str]:
                 namespaces.add(namespace)
     terms = []
     for types, literals in sorted(groups.items(), key=lambda group: sorted(group[0])):
-        listed = json.dumps(sorted(types))
-        has_type = f"(oldObject.spec.type in {listed} || (object != null && object.spec.type in {listed}))"
+        # By the stored type alone: where an update may be refused, the deletion that can follow it must be too.
+        has_type = f"(oldObject.spec.type in {json.dumps(sorted(types))})"
         test = f"{'' if refused else '!'}{has_type} && " if types and types != ALL_TYPES else ""
         terms.append(f"({test}({_selects(literals)}))")
     return sorted(namespaces), " || ".join(terms)
