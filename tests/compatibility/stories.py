@@ -5,6 +5,7 @@ Each story has the namespace of its name. What it returns is kept beside its obj
 
 import contextlib
 import json
+import signal
 from functools import partial
 
 import moorline
@@ -249,6 +250,7 @@ def play(folder):
         with operating(sandbox, folder) as operator:
             notes = {name: story(clusters[name], folder) or {} for name, story in STORIES.items()}
             operator.wait_for_reconciles(3 * len(STORIES))
+            operator.stop(signal.SIGKILL)  # After SIGTERM it would roll back the replacements that are to be stored.
         clusters["managed-deleted"].delete()
         stored = {name: notes[name] | {"objects": objects.dump(sandbox, name)} for name in STORIES}
         return stored | {CLUSTER_WIDE: {"objects": objects.dump(sandbox, None)}}
