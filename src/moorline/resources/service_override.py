@@ -66,7 +66,8 @@ class MatchedOverride:
         """Only the pins that the server has accepted on this Service. Any other could make a write fail."""
         if self.record.accepted == self.fingerprint:
             return self.input
-        return replace(self.in_effect, pending_layers=self.input.layers or ())
+        # A pin that has lapsed may be one that it no longer wants, so only its own step puts that back.
+        return replace(self.in_effect, pending_layers=self.input.layers or (), repairs=False)
 
     @property
     def last_good(self) -> OverrideInput:

@@ -7,6 +7,7 @@ import threading
 
 import pytest
 
+from moorline.kube.concurrency import WORKERS
 from tests.support.clouds import CloudProvider
 from tests.support.cluster import Cluster
 from tests.support.faults.proxy import Proxy, token_in
@@ -105,13 +106,13 @@ def stop_during(proxy, operator, method, change):
     ]
 
 
-def test_an_overrides_patch_in_flight_finishes_and_the_next_does_not_start(cluster, proxy, operator):
-    for name in ("one", "two"):
-        cluster.create(service(name, metadata={"labels": {"is": "it"}}))
-    spec = {"target": {"matchLabels": {"is": "it"}}, "template": {"spec": {"type": "NodePort"}}}
+def test_an_overrides_patches_in_flight_finish_and_no_more_start(cluster, proxy, operator):
+    for number in range(WORKERS + 4):
+        cluster.create(service(f"s{number}", metadata={"labels": {"is": "it"}}, clusterIP="None"))
+    spec = {"target": {"matchLabels": {"is": "it"}}, "template": {"spec": {"sessionAffinity": "ClientIP"}}}
     sent = stop_during(proxy, operator, "PATCH", lambda: Resource(cluster, "ServiceOverride", "pin", **spec))
-    assert sent == [("PATCH", 200)] and operator.logs("service configured")
-    assert [at(live, "spec.type") for live in cluster.list()] == ["NodePort", "ClusterIP"]
+    pinned = [live for live in cluster.list() if at(live, "spec.sessionAffinity") == "ClientIP"]
+    assert set(sent) == {("PATCH", 200)} and 0 < len(pinned) == len(operator.logs("service configured")) <= WORKERS
     cluster.edit({"metadata": {"finalizers": None}}, "pin", "serviceoverrides", API)
     cluster.delete("pin", "serviceoverrides", API)
 

@@ -122,6 +122,16 @@ def test_another_overrides_untried_pins_are_not_sent_along(policy):
     assert changes(planned(policy, override(), OWNERS, younger)[2]) == [("metadata.labels[tier]", "pinned")]
 
 
+@pytest.mark.parametrize("target", [{"name": "web"}, {"name": "other"}], ids=["edited", "left"])
+def test_another_overrides_lapsed_pin_is_left_to_its_own_step(policy, target):
+    affinity = {("spec", "sessionAffinity"): Pin(("ClientIP",), "None")}
+    other = override("other", {"creationTimestamp": "2031-01-01T00:00:00Z"}, target=target)
+    *_, write = planned(policy, override(), with_record(OWNERS, affinity, "other"), other)
+    assert changes(write) == [("metadata.labels[tier]", "pinned")]
+    kept = write.records.get("ServiceOverride/other")
+    assert (kept and kept.pins) == (affinity if target["name"] == "web" else None)
+
+
 def test_within_one_second_the_override_that_is_on_record_stays_the_older():
     matches = overrides_for(PINNED, NAMESPACE, lookup(override("aaa", tier="other"), override()))
     assert [each.input.name for each in matches] == [NAME, "ServiceOverride/aaa"]

@@ -26,6 +26,7 @@ class OverrideInput:
     pinned: Collection[Path] = ()  # the paths of the record that the server has taken as pins
     pending_layers: Sequence[Layer] = ()  # beside the last good pins: what these want is not given back meanwhile
     skipped_paths: tuple[Path, ...] = ()  # where it gives way, so that the Service stays valid
+    repairs: bool = True  # whether a recorded pin that has lapsed is put back
     fingerprint: str = ""  # of `layers`
 
 

@@ -144,7 +144,7 @@ class Resolution:
             in_effect = [value for value in pin.applied if stored and satisfies(path, stored.get(path), value)]
             if in_effect and (path in override.pinned or in_effect[0] != pin.original):
                 found[path] = in_effect[0]
-            elif path in override.pinned and not (self._options.in_admission and stored):
+            elif override.repairs and path in override.pinned and not (self._options.in_admission and stored):
                 found[path] = pin.applied[-1]
         return found
 

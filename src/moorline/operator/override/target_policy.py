@@ -93,8 +93,11 @@ class Step:
                 accepted = self.own.fingerprint
             elif name == self.own.name and accepted == matched.fingerprint:
                 accepted = ""  # They were accepted once and are not now, so they must stay out of others' writes.
-            if outcome.record or (matched.selects and accepted):
-                records[name] = OverrideRecord(outcome.record, frozenset(outcome.pinned), accepted)
+            is_waiting = name != self.own.name and matched.selects and accepted != matched.fingerprint
+            lapsed = matched.record.pinned - outcome.record.keys() if is_waiting else frozenset()
+            pins = outcome.record | {path: matched.record.pins[path] for path in lapsed}
+            if pins or (matched.selects and accepted):
+                records[name] = OverrideRecord(pins, lapsed.union(outcome.pinned), accepted)
         # The record of an override that does not exist stays, since a restore can bring the Service back first.
         return records | {name: record for name, record in stored.items() if name not in result.outcomes}
 
