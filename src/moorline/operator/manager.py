@@ -76,7 +76,7 @@ class Manager:
         self._starting = asyncio.Lock()
         self._serve_until = 0.0
         self._election: asyncio.Task[Any] | None = None
-        self._queue: WorkQueue[ReconcileRequest] = WorkQueue(clock.call_later)
+        self._queue: WorkQueue[ReconcileRequest] = WorkQueue(clock.call_later, lambda request: request.namespace)
         self._elector = LeaderElector(
             non_leader_client,
             clock,
@@ -86,7 +86,7 @@ class Manager:
             self._on_leading,
         )
         metrics, events = Metrics(), EventRecorder(client, clock)
-        caches = Caches(client, options, clock, self._queue.add, self._spawn)
+        caches = Caches(client, options, clock, lambda each, urgent: self._queue.add(each, urgent=urgent), self._spawn)
         self._apply_policy = ApplyPolicy(clock, metrics, allow_external_ips=options.allow_external_ips)
         waits, holders = WaitLimits(clock, options.wait_timeout), CachedHolders(caches, options.namespace is None)
         applier = ServiceApplier(client, self._apply_policy, events, metrics, clock, shutdown, waits, holders)

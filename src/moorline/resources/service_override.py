@@ -70,8 +70,14 @@ class MatchedOverride:
         return replace(self.in_effect, pending_layers=self.input.layers or (), repairs=False)
 
     @property
+    def has_last_good(self) -> bool:
+        """Whether the Service still has the layers from before an edit. Some of their pins may not apply to it yet."""
+        known = get_nested(self.resource, "status", "lastGood", "hash")
+        return self.record.accepted == known != self.fingerprint and self.last_good.layers is not None
+
+    @property
     def last_good(self) -> OverrideInput:
-        """For a Service that has no pins yet: the last layers that the server accepted, there or anywhere else."""
+        """The last layers that the server accepted, on this Service or anywhere else."""
         stored = get_nested(self.resource, "status", "lastGood") if self.selects and not self.is_excess else None
         # What was good for other Services was never meant for this one.
         layers = decode_layers(stored) if get_nested(stored, "target") == describe_target(self.document.body) else []
@@ -84,9 +90,13 @@ def inputs_for_update(matches: Sequence[MatchedOverride], stored: Service) -> li
     A write that changes the labels by which an override selects the Service loses those pins at once. Otherwise what
     it echoes of them could clash with its own values.
     """
-    return [
-        each.input if not each.selects and selects(each.document.body, stored) else each.accepted for each in matches
-    ]
+
+    def input_of(matched: MatchedOverride) -> OverrideInput:
+        if not matched.selects and selects(matched.document.body, stored):
+            return matched.input
+        return matched.last_good if matched.has_last_good else matched.accepted
+
+    return list(map(input_of, matches))
 
 
 def target_entry(resource: KubeObject | None, service_name: str) -> TargetEntry:

@@ -112,7 +112,12 @@ def test_a_default_that_comes_with_a_patched_type_is_not_the_owners_value(addres
 
 
 def test_ranges_stay_while_only_a_pin_makes_it_a_load_balancer_and_go_once_the_owner_does():
-    ranges, inputs = {"loadBalancerSourceRanges": ["10.0.0.0/8"]}, [Layer({"spec": {"type": "LoadBalancer"}})]
+    ranges = {
+        "loadBalancerSourceRanges": ["10.0.0.0/8"],
+        "externalTrafficPolicy": "Local",
+        "healthCheckNodePort": 30001,
+    }
+    inputs = [Layer({"spec": {"type": "LoadBalancer"}})]
 
     def written(given, stored, records):
         overrides = [OverrideInput("a", inputs, records["a"].pins, records["a"].pinned)]

@@ -169,7 +169,7 @@ def board_with(resource, entries, **extras):
 
 
 def listed(resource, board):
-    return status.listed_entries(resource, board.of(resource), {"NodePort"})
+    return status.listed_entries(resource, board.of(resource), lambda name: {"NodePort"})
 
 
 def test_the_status_lists_a_bounded_part_of_the_targets_and_says_what_an_outage_does_to_each():

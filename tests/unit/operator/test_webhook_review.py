@@ -10,7 +10,7 @@ from moorline.engine.override.model import OverrideOptions
 from moorline.engine.override.owner_write import pin_write, recorded_inputs
 from moorline.engine.override.record import Pin
 from moorline.operator.override.webhook import review
-from moorline.operator.override.webhook.create import Create
+from moorline.operator.override.webhook.create_policy import Create
 from moorline.operator.override.webhook.deleted_services import DeletedServices
 from moorline.operator.override.webhook.resends import ResendCounter
 from moorline.resources.service_override import overrides_for
@@ -92,7 +92,7 @@ def creating(target, previous_spec=None):
     resource = override(target=target, type="NodePort", ports=[{"name": "web", "nodePort": 30001}])
     given = service(metadata={"labels": {"app": "a"}})
     matches = overrides_for(given, NAMESPACE, lookup(resource))
-    return Create(given, matches, OverrideOptions(previous_spec=previous_spec)), [each.input for each in matches]
+    return Create(given, matches, OverrideOptions(previous_spec=previous_spec), {}), [each.input for each in matches]
 
 
 @pytest.mark.parametrize(
@@ -123,6 +123,9 @@ def test_a_recreated_service_inherits_also_before_the_watch_reports_the_deletion
 def test_a_generated_name_inherits_only_from_a_clear_predecessor(addresses, expected):
     deleted = DeletedServices({})
     for ip in addresses:
-        deleted.on_service_change(with_record(stored_service(f"web-{ip[-1]}", clusterIPs=[ip]), {}), None)
+        deleted.on_service_change(
+            with_record(stored_service(f"web-{ip[-1]}", {"generateName": "web-"}, clusterIPs=[ip]), {}), None
+        )
+    deleted.on_service_change(with_record(stored_service("web-primary", clusterIPs=["10.0.0.9"]), {}), None)
     spec = deleted.previous_spec(NAMESPACE, {"metadata": {"generateName": "web-"}}, [])
     assert at({"spec": spec or {}}, "spec.clusterIPs") == expected

@@ -65,3 +65,10 @@ def test_a_reconcile_cancels_the_timer_that_it_made_needless():
     queue.add("a")
     queue.take()
     assert [(timer.delay, timer.cancelled) for timer in timers] == [(60, True)]
+
+
+def test_groups_take_turns():
+    queue = WorkQueue(None, lambda item: item[0])
+    for item in ("a1", "a2", "a3", "b1", "c1", "b2"):
+        queue.add(item)
+    assert drain(queue) == ["a1", "b1", "c1", "a2", "b2", "a3"]

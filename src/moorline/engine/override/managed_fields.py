@@ -6,7 +6,7 @@ not exist, and the records are the rest of that annotation's key.
 """
 
 import json
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any
@@ -16,7 +16,7 @@ from moorline.engine.plan.model import Request, patch_request
 from moorline.engine.service.normalize import writable_copy
 from moorline.engine.service.types import Service
 from moorline.meta.objects import OVERRIDE_RECORD_MANAGER
-from moorline.meta.paths import Json, KubeObject, Path, format_path, get_nested, parse_path
+from moorline.meta.paths import PORTS, Json, KubeObject, Path, clone, format_path, get_nested, parse_path, set_nested
 
 # The controller's own writes go by this name, and the webhook lays no pin over them.
 FIELD_MANAGER = "moorline-override"
@@ -48,14 +48,46 @@ def has_own_claims(service: KubeObject) -> bool:
 
 
 def with_records(entries: Iterable[Json], records: Records) -> list[Json]:
-    """The managedFields to write: the others' entries as they are, these records, and no claim of our own."""
+    """The managedFields to write: the others' entries, these records, and no claim of our own."""
     found = [entry for entry in entries if entry.get("manager") not in (OVERRIDE_RECORD_MANAGER, FIELD_MANAGER)]
+    found = _without_shared_claims(found, {path for record in records.values() for path in record.pinned})
     if records:
         fields: Json = {"f:metadata": {"f:annotations": {_KEY_PREFIX + _encode(records): {}}}}
         # As an Apply, since the server merges old Update entries once there are ten.
         entry = {"manager": OVERRIDE_RECORD_MANAGER, "operation": "Apply", "apiVersion": "v1"}
         found.insert(0, entry | {"fieldsType": "FieldsV1", "fieldsV1": fields})
     return found or [{}]  # The server reads an empty list as "leave it as it is".
+
+
+def _without_shared_claims(entries: list[Json], pinned: Collection[Path]) -> list[Json]:
+    """An applier may share a field with another writer while they agree. Under a pin, its next apply would conflict."""
+    applied = [entry.get("fieldsV1") for entry in entries if entry.get("operation") == "Apply"]
+    shared = [keys for fields in applied for path in pinned for keys in _claims_on(fields, path)]
+    if not any(get_nested(e, "fieldsV1", *keys) is not None for e in entries if _is_update(e) for keys in shared):
+        return entries
+    entries = clone(entries)
+    for entry in filter(_is_update, entries):
+        for keys in shared:
+            if get_nested(entry, "fieldsV1", *keys) is not None:
+                set_nested(entry, ("fieldsV1", *keys), None)
+    return [entry for entry in entries if entry.get("fieldsV1")]
+
+
+def _is_update(entry: Json) -> bool:
+    return bool(entry.get("operation") == "Update")
+
+
+def _claims_on(fields: Json | None, path: Path) -> list[Path]:
+    """Ports go by number there, so a pin on a field of one counts for that field of each."""
+    keys = tuple(f"f:{key}" for key in path)
+    if path[:2] != PORTS:
+        return [keys] if get_nested(fields, *keys) is not None else []
+    listed = get_nested(fields, *keys[:2]) or {}
+    return [
+        (*keys[:2], port, keys[3])
+        for port in listed
+        if len(path) == 4 and get_nested(listed, port, keys[3]) is not None
+    ]
 
 
 def record_request(service: Service, records: Records, entries: list[Json], patch: Request | None = None) -> Request:

@@ -57,13 +57,13 @@ class Normalizer:
         view = self._with_values()
         reset_to_defaults(service := view.service(), touched)
         spec = service["spec"]
+        self._keep_carried(service)
         self._clear_forbidden(service, touched)
         if touched.intersection(ADDRESS_PATHS):
             normalize_addresses(spec, self.stored if cluster_ips(self.stored) else spec.copy(), self.values, ())
         if self.stored:
             if self.options.in_admission:
                 self._keep_what_the_owner_cannot_mention(service, touched)
-            self._keep_carried(service)
             self._keep_immutables(service, touched)
             self._note_irreversible(spec)
             for previous_spec in (self.stored, self.options.previous_spec or {}):
@@ -130,7 +130,7 @@ class Normalizer:
             set_nested(service, PORTS, clone(self.stored.get("ports")))
 
     def _keep_carried(self, service: Service) -> None:
-        """What was kept like that stays until the owner's own type allows it: source ranges must not just lapse."""
+        """What the owner could not mention stays until its own type allows it, so source ranges do not lapse."""
         owners = self.original.view.controlling_fields
         for path in sorted(self.original.carried - self.values.keys()):
             value = get_nested({"spec": self.stored}, *path)

@@ -1,13 +1,15 @@
 """The ServiceOverride controller. It prepares for the reconciles of the Services, and reports on them."""
 
 from collections.abc import Collection, Sequence
+from functools import partial
 from typing import cast
 
 from moorline.engine.compose.layer import Layer
 from moorline.engine.override.outage import critical_types, paths_of
 from moorline.engine.service.types import SERVICE
+from moorline.kube.errors import ApiError
 from moorline.manifest.documents import Document
-from moorline.meta.errors import InvalidInput
+from moorline.meta.errors import InvalidInput, MoorlineError
 from moorline.meta.kinds import SERVICE_OVERRIDE
 from moorline.meta.objects import condition
 from moorline.meta.paths import Json, get_nested
@@ -18,14 +20,14 @@ from moorline.operator.override import status
 from moorline.operator.override.finalizer import set_finalizer
 from moorline.operator.override.missing_class import NO_CLASS
 from moorline.operator.override.progress import Progress, ProgressBoard
-from moorline.operator.override.server_checks import refusal_without_target
+from moorline.operator.override.server_checks import Judgement, judge_without_target
 from moorline.operator.override.target import TargetReconciler
 from moorline.operator.override.webhook.registration import WebhookRegistrar
 from moorline.operator.runtime.cache import CacheReader, ReconcileRequest
 from moorline.operator.runtime.conditions import ReconcileResult
-from moorline.operator.runtime.errors import result_for
+from moorline.operator.runtime.errors import is_stale_read, result_for
 from moorline.operator.runtime.options import is_in_shard
-from moorline.operator.runtime.workqueue import WorkQueue
+from moorline.operator.runtime.workqueue import MOST_URGENT, WorkQueue
 from moorline.resources.service_override import fingerprint_of, layers_or_error, target_names
 from moorline.resources.status import ServiceOverrideStatus
 
@@ -33,8 +35,6 @@ _PROGRESSING = "Progressing"
 _PROGRESS_SECONDS, _LONGEST_SILENCE = 2.0, 120.0
 # Summing up takes longer with more targets, so it waits longer, and takes the same share of the time.
 _SECONDS_PER_TARGET = 0.001
-# More than this many Services wait behind other work, so that a large override delays no one else's repair.
-_MOST_URGENT = 50
 # A create that the webhook has pinned may still be on its way to being stored.
 _CREATE_SECONDS = 1.0
 
@@ -74,7 +74,12 @@ class ServiceOverrideReconciler:
         is_terminating = bool(resource["metadata"].get("deletionTimestamp"))
         reader.wait_for(SERVICE)
         if not is_terminating:
-            resource = await set_finalizer(self._context.client, resource, reader, present=True)
+            try:
+                resource = await set_finalizer(self._context.client, resource, reader, present=True)
+            except ApiError as refusal:
+                if refusal.retryable or is_stale_read(refusal):
+                    raise
+                return await self._report_blocked(resource, refusal, reader)
         layers, error = layers_or_error(Document(resource), reader)
         progress, version = self.board.of(resource), (resource["metadata"]["generation"], fingerprint_of(layers))
         if progress.started != version:
@@ -82,6 +87,7 @@ class ServiceOverrideReconciler:
                 return None  # The registrar queues it again.
             names = target_names(Document(resource), self._context.caches.reader())
             self._reconcile_targets(resource, {*names, *progress.reports})
+            progress.is_blocked = False
             progress.started, progress.started_at = version, self._context.clock.monotonic()
         self._reconcile_targets(resource, self.board.import_status(resource))
         if progress.pending:
@@ -89,6 +95,15 @@ class ServiceOverrideReconciler:
         if is_terminating and not any(report.entry.get("record") for report in progress.reports.values()):
             return await self._let_go(resource, progress, reader)
         return await self._report(resource, layers, error, progress, reader)
+
+    async def _report_blocked(self, resource: Json, refusal: ApiError, reader: CacheReader) -> ReconcileResult:
+        if not (progress := self.board.of(resource)).is_blocked:
+            progress.is_blocked = True
+            for name in target_names(Document(resource), self._context.caches.reader()):
+                self._queue.add(ReconcileRequest(SERVICE, key_of(resource)[0], name), urgent=False)
+        result = result_for(MoorlineError(f"nothing is pinned, since the override cannot get its finalizer: {refusal}"))
+        await self._context.status_writer.report(self.kind, resource, reader, result, _without_verdict(resource), {})
+        return result
 
     def _is_intercepted(self, resource: Json, layers: Sequence[Layer] | None) -> bool:
         """No pin is written before the webhook would hold it, unless the webhook cannot be had."""
@@ -101,7 +116,7 @@ class ServiceOverrideReconciler:
         valid = sorted(name for name in names if not dns_label(name))
         self.board.expect(resource, valid)
         for name in valid:
-            self._queue.add(ReconcileRequest(SERVICE, key_of(resource)[0], name), urgent=len(valid) <= _MOST_URGENT)
+            self._queue.add(ReconcileRequest(SERVICE, key_of(resource)[0], name), urgent=len(valid) <= MOST_URGENT)
 
     async def _report_progress(self, resource: Json, progress: Progress, reader: CacheReader) -> ReconcileResult:
         """Only where it takes a while, and where there is news: a restart writes nothing."""
@@ -117,9 +132,8 @@ class ServiceOverrideReconciler:
         is_due = now - max(progress.started_at, progress.reported_at) >= _PROGRESS_SECONDS
         if is_due and (is_outdated or ready.get("reason") == _PROGRESSING):
             progress.reported_at = now
-            kept = {key: value for key, value in stored.items() if key not in ("observedGeneration", "conditions")}
             await self._context.status_writer.report(
-                self.kind, resource, reader, result, cast(ServiceOverrideStatus, kept), {}
+                self.kind, resource, reader, result, _without_verdict(resource), {}
             )
         return result
 
@@ -140,11 +154,15 @@ class ServiceOverrideReconciler:
         progress: Progress,
         reader: CacheReader,
     ) -> ReconcileResult | None:
-        otherwise = result_for(error) if error else status.without_target(resource, None)
-        is_good = False
+        otherwise, is_good = result_for(error) if error else status.without_target(resource, None), False
         if layers and not progress.reports:
-            otherwise = await self._judge_without_target(resource, layers, progress)
-            is_good = otherwise.state != "stalled"
+            try:
+                judgement = await self._judge_without_target(resource, layers, progress)
+            except InvalidInput as invalid:
+                otherwise = result_for(invalid)
+            else:
+                otherwise = status.without_target(resource, judgement.refusal)
+                is_good = judgement.is_accepted or not (judgement.refusal or get_nested(resource, "status", "lastGood"))
         reports = status.in_order(progress)
         is_good |= status.is_accepted(reports, fingerprint_of(layers))
         good = status.last_good(resource, layers if is_good else None)
@@ -154,15 +172,17 @@ class ServiceOverrideReconciler:
         if self._registrar:
             if not self._registrar.declare(resource, status.types_at_stake(good, reports)):
                 return None
-            refused, problem = self._registrar.refused_types(resource), self._registrar.problem_for(resource)
+            refused, problem = self._registrar.refused_types(key_of(resource)), self._registrar.problem_for(resource)
             why_unguarded = problem.message if problem else ""
             if problem and problem.is_unreachable:
                 results.insert(0, ReconcileResult("stalled", "WebhookUnreachable", problem.message))
         if why_unguarded:
             warnings["Unguarded"] = f"{why_unguarded}, so the owner's writes can revert a pin until it is repaired"
+        if sorted(refused) != (get_nested(resource, "status", "refuseDuringOutage") or []):
+            self.board.notify_neighbours(key_of(resource))
         limited = self._context.waits.limit(resource, results)
         fields = ServiceOverrideStatus(
-            targets=status.listed_entries(resource, progress, refused),
+            targets=status.listed_entries(resource, progress, partial(self._refused_types, key_of(resource)[0])),
             targetCount=len(reports),
             refuseDuringOutage=sorted(refused),
             lastGood=good,
@@ -174,19 +194,24 @@ class ServiceOverrideReconciler:
         self._context.status_writer.announce(resource, stored, NO_CLASS, warning=True)
         return result
 
-    async def _judge_without_target(
-        self, resource: Json, layers: Sequence[Layer], progress: Progress
-    ) -> ReconcileResult:
-        """The server is asked once for each edit."""
+    def _refused_types(self, namespace: str, name: str) -> frozenset[str]:
+        overrides = self.board.overrides_of((namespace, name))
+        return (
+            frozenset[str]().union(*map(self._registrar.refused_types, overrides)) if self._registrar else frozenset()
+        )
+
+    async def _judge_without_target(self, resource: Json, layers: Sequence[Layer], progress: Progress) -> Judgement:
+        """The server is asked once for each edit. Raises InvalidInput."""
         fingerprint = fingerprint_of(layers)
         if get_nested(resource, "status", "lastGood", "hash") == fingerprint:
-            return status.without_target(resource, None)
-        if progress.refusal is None or progress.refusal[0] != fingerprint:
-            try:
-                progress.refusal = (
-                    fingerprint,
-                    await refusal_without_target(self._context.client, Document(resource), layers),
-                )
-            except InvalidInput as error:
-                return result_for(error)
-        return status.without_target(resource, progress.refusal[1])
+            return Judgement(is_accepted=True)
+        if progress.judged is None or progress.judged[0] != fingerprint:
+            progress.judged = fingerprint, await judge_without_target(self._context.client, Document(resource), layers)
+        return progress.judged[1]
+
+
+def _without_verdict(resource: Json) -> ServiceOverrideStatus:
+    stored = resource.get("status") or {}
+    return cast(
+        ServiceOverrideStatus, {k: v for k, v in stored.items() if k not in ("observedGeneration", "conditions")}
+    )

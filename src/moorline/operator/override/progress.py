@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from moorline.meta.paths import KubeObject, get_nested
 from moorline.meta.store import Key, key_of
 from moorline.meta.validation import dns_label
+from moorline.operator.override.server_checks import Judgement
 from moorline.operator.override.target_report import TargetReport
 from moorline.resources.status import TargetEntry
 
@@ -30,7 +31,8 @@ class Progress:
     # What was last seen of Services that have no report: deleted ones, and those that only the status knows of.
     earlier: dict[str, TargetEntry] = field(default_factory=dict)
     imported: set[str] = field(default_factory=set)
-    refusal: tuple[str, str | None] | None = None  # a fingerprint, and what the server said of it with no target
+    judged: tuple[str, Judgement] | None = None  # a fingerprint, and what the server said of it with no target
+    is_blocked: bool = False  # It cannot have its finalizer, so younger overrides do not wait for it.
 
     def entry(self, name: str) -> TargetEntry:
         return self.reports[name].entry if name in self.reports else self.earlier.get(name, TargetEntry())
@@ -99,6 +101,8 @@ class ProgressBoard:
         was_pending, is_new = name in progress.pending, progress.reports.get(name) != report
         progress.pending.discard(name)
         progress.earlier.pop(name, None)
+        if bool(report) != (name in progress.reports):
+            self._notify_others(service, override)
         if report:
             progress.reports[name] = report
             self._by_service.setdefault(service, set()).add(override[1])
@@ -107,6 +111,19 @@ class ProgressBoard:
             self._unlink(service, override[1])
         if (was_pending or is_new) and not progress.pending:
             self._on_change(override, was_pending)
+
+    def overrides_of(self, service: Key) -> list[Key]:
+        return [(service[0], name) for name in self._by_service.get(service, ())]
+
+    def notify_neighbours(self, override: Key) -> None:
+        """What an outage does to a Service depends on all of its overrides."""
+        for name in self._overrides[override].reports:
+            self._notify_others((override[0], name), override)
+
+    def _notify_others(self, service: Key, override: Key) -> None:
+        for other in self.overrides_of(service):
+            if other != override:
+                self._on_change(other, False)
 
     def _unlink(self, service: Key, override_name: str) -> None:
         if service in self._by_service:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from moorline.engine.compose.layer import Layer
 from moorline.engine.override.managed_fields import FIELD_MANAGER
@@ -50,15 +51,25 @@ def _is_range_full(error: ServiceRejected) -> bool:
     return "range is full" in error.message
 
 
-async def refusal_without_target(client: Client, override: Document, layers: Sequence[Layer]) -> str | None:
-    """Why the server would refuse these pins on any Service. Raises InvalidInput."""
+class Judgement(NamedTuple):
+    """Of pins with no target. With neither field, the server refuses the stand-in whatever is pinned."""
+
+    is_accepted: bool = False
+    refusal: str | None = None
+
+
+async def judge_without_target(client: Client, override: Document, layers: Sequence[Layer]) -> Judgement:
+    """Raises InvalidInput."""
     namespace = namespace_of(override)
     error = await dry_run_create(client, namespace, stand_in(override, layers))
     found = refused_pins(error.causes, layers) if error else []
     if (numbers := pinned_node_ports(layers)) and (valid := await _node_port_range(client, namespace)):
         span = f"{valid[0]}-{valid[-1]}"
         found += (f"node port {each} is not in the valid range, {span}" for each in numbers if each not in valid)
-    return "; ".join(found) or None
+    # A policy or another webhook names no field.
+    if error and not found and not await dry_run_create(client, namespace, stand_in(override, [Layer({})])):
+        found.append(error.message)
+    return Judgement(not (error or found), "; ".join(found) or None)
 
 
 async def _node_port_range(client: Client, namespace: str) -> range | None:

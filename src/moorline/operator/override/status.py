@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 
 from moorline.engine.compose.layer import Layer
 from moorline.engine.override.outage import critical_types, paths_of
@@ -22,7 +22,9 @@ def in_order(progress: Progress) -> list[TargetReport]:
     return [progress.reports[name] for name in sorted(progress.reports)]
 
 
-def listed_entries(resource: KubeObject, progress: Progress, refused_types: Collection[str]) -> list[TargetEntry]:
+def listed_entries(
+    resource: KubeObject, progress: Progress, refused_types: Callable[[str], Collection[str]]
+) -> list[TargetEntry]:
     """The first targets by name, and then the last ones that were deleted and may come back."""
     named, entries, size = resource["spec"]["target"].get("name"), list[TargetEntry](), 0
     may_return = not resource["metadata"].get("deletionTimestamp")
@@ -35,7 +37,12 @@ def listed_entries(resource: KubeObject, progress: Progress, refused_types: Coll
     for report in reports:
         if report.is_only_copy or has_room_for(report.entry):
             entries.append(
-                report.entry | {"duringOutage": "Refuse" if report.entry.get("type") in refused_types else "Allow"}
+                report.entry
+                | {
+                    "duringOutage": "Refuse"
+                    if report.entry.get("type") in refused_types(report.entry["name"])
+                    else "Allow"
+                }
             )
             size += len(json.dumps(report.entry))
     for entry in deleted[-max(MOST_LISTED - len(entries), 1) :]:

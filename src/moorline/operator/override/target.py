@@ -65,6 +65,8 @@ class TargetReconciler:
             if live is None or (matched := by_name.get(name)) is None:
                 self._enqueue(key)  # The last step has changed which overrides match.
                 break
+            if self._board.of(matched.resource).is_blocked:
+                continue
             if not self._has_started(matched):
                 break  # It queues the Service when it has, and younger overrides must not go first.
             target = await self._reconcile(Target(live, matches, matched, matched.record), reader)

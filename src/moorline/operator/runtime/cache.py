@@ -18,6 +18,7 @@ from moorline.meta.objects import KUBECTL_ANNOTATION
 from moorline.meta.paths import Json, KubeObject, get_nested
 from moorline.meta.store import IndexKey, Key, Store, by_index_value, by_name
 from moorline.operator.runtime.options import ManagerOptions
+from moorline.operator.runtime.workqueue import MOST_URGENT
 from moorline.resources.endpoint_mirror import KUBERNETES_MANAGERS, MANAGED_BY_LABEL
 from moorline.resources.indexes import INDEXERS
 
@@ -105,7 +106,7 @@ class Caches:
         client: Client,
         options: ManagerOptions,
         clock: Clock,
-        enqueue: Callable[[ReconcileRequest], None],
+        enqueue: Callable[[ReconcileRequest, bool], None],
         spawn: Callable[[Coroutine[Any, Any, None]], object],
     ) -> None:
         self.informers: dict[Kind, Informer] = {}
@@ -151,9 +152,10 @@ class Caches:
 
     def _enqueue_dependents(self, kind: Kind, index_keys: Iterable[IndexKey]) -> None:
         for index_key in index_keys:
-            for request in self._dependents.get((kind, index_key), ()):
+            for request in (dependents := self._dependents.get((kind, index_key), ())):
                 if request != self.writing_request:
-                    self._enqueue(request)
+                    # An override's many Services can wait. Many followers of one Service may be a failover.
+                    self._enqueue(request, request.kind != SERVICE or len(dependents) <= MOST_URGENT)
 
     def note_read(self, request: ReconcileRequest, kind: Kind, index_key: IndexKey) -> None:
         dependents = self._dependents.setdefault((kind, index_key), set())

@@ -1,7 +1,7 @@
 """The work queue: an item waits in it once, and is never worked on twice at a time."""
 
 import asyncio
-from collections import deque
+from collections import OrderedDict, deque
 from collections.abc import Callable, Hashable
 from typing import Generic, TypeVar
 
@@ -11,16 +11,20 @@ from moorline.meta.backoff import Backoff
 Item = TypeVar("Item", bound=Hashable)
 
 _BACKOFF = Backoff(0.05, 120.0)
+# More items than this, queued by one change, wait behind other work.
+MOST_URGENT = 50
 
 # Clock.call_later
 Schedule = Callable[[float, Callable[[], None]], Timer]
 
 
 class WorkQueue(Generic[Item]):
-    def __init__(self, schedule: Schedule) -> None:
-        self._schedule = schedule
+    """Groups take turns, so that the many items of one delay no other's."""
+
+    def __init__(self, schedule: Schedule, group_of: Callable[[Item], Hashable] = lambda item: None) -> None:
+        self._schedule, self._group_of = schedule, group_of
         # An item may be in both lines. `_waiting` says whether it still counts, and if it is urgent.
-        self._lines: dict[bool, deque[Item]] = {True: deque(), False: deque()}
+        self._lines: dict[bool, OrderedDict[Hashable, deque[Item]]] = {True: OrderedDict(), False: OrderedDict()}
         self._waiting: dict[Item, bool] = {}
         self._active: set[Item] = set()
         self._timers: dict[Item, Timer] = {}
@@ -39,16 +43,19 @@ class WorkQueue(Generic[Item]):
             self._offer(item)
 
     def _offer(self, item: Item) -> None:
-        self._lines[self._waiting[item]].append(item)
+        self._lines[self._waiting[item]].setdefault(self._group_of(item), deque()).append(item)
         while self._sleepers:
             if not (sleeper := self._sleepers.popleft()).done():
                 sleeper.set_result(None)
                 break
 
     def take(self) -> Item | None:
-        for line in self._lines.values():
-            while line:
+        for groups in self._lines.values():
+            while groups:
+                group, line = groups.popitem(last=False)
                 item = line.popleft()
+                if line:
+                    groups[group] = line
                 if item in self._waiting and item not in self._active:
                     del self._waiting[item]
                     self._active.add(item)

@@ -1,15 +1,20 @@
 """Answering one admission request. The answer is all that comes of it, so a forged request changes nothing."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from moorline.engine.override.managed_fields import read_records
-from moorline.engine.override.model import OverrideOptions
+from moorline.engine.override.model import OverrideInput, OverrideOptions
+from moorline.engine.override.outage import critical_types
 from moorline.engine.override.owner_write import PinnedWrite, pin_write
 from moorline.engine.override.record import OverrideRecord, Records
 from moorline.engine.plan.model import patch_request
+from moorline.engine.service import ports
+from moorline.engine.service.normalize import writable_copy
 from moorline.engine.service.types import SERVICE, Service
+from moorline.executor.send import ServiceRejected
 from moorline.meta.errors import MoorlineError
-from moorline.meta.paths import Json, KubeObject
+from moorline.meta.paths import ANNOTATIONS, LABELS, Json, KubeObject, get_nested
 from moorline.meta.validation import dns_label
 from moorline.operator.common.context import Context
 from moorline.operator.override.server_checks import refusal_of
@@ -18,7 +23,7 @@ from moorline.operator.override.webhook.create import CreatePinner
 from moorline.operator.override.webhook.reachability import PROBE_ANSWER
 from moorline.operator.override.webhook.resends import ResendCounter
 from moorline.resources.limits import TOO_LARGE, is_too_large
-from moorline.resources.service_override import inputs_for_update, overrides_for
+from moorline.resources.service_override import MatchedOverride, inputs_for_update, overrides_for
 
 
 class AdmissionHandler:
@@ -45,8 +50,11 @@ class AdmissionHandler:
             return review.allowed(request)
         matches = overrides_for(given, request["namespace"], self._context.caches.reader())
         selecting = [matched for matched in matches if matched.selects]
-        if not (selecting and (write := await self._creates.pin(request, selecting))):
-            return review.allowed(request)
+        # A copy of a pinned Service brings the records too. If no override selects the copy, its values are its own.
+        foreign = {matched.input.name for matched in matches if not matched.selects}
+        records = {name: record for name, record in read_records(given).items() if name not in foreign}
+        if not (selecting and (write := await self._creates.pin(request, selecting, records))):
+            return review.pinned_response(request, given, records)
         overridden = [each for each in write.overridden if each.sent is not None]
         return review.pinned_response(request, write.service, write.records, overridden)
 
@@ -63,19 +71,31 @@ class AdmissionHandler:
         # A write that brings its own records may have a pin that the stored Service lacks, and that is still ours.
         is_pinned = known != read_records(stored)
         options = OverrideOptions(self._context.options.allow_external_ips, is_pinned_already=is_pinned)
-        write = pin_write(given, stored, inputs_for_update(matches, stored), known, options)
-        # The owner's change has made room for a pin that this Service has never had, so the server has not seen it.
-        if _has_new_pins(write, known) and await self._is_refused(stored, write):
-            earlier = pin_write(given, stored, [matched.in_effect for matched in matches], known, options)
-            write = write if await self._is_refused(stored, earlier) else earlier
+        inputs = inputs_for_update(matches, stored)
+        write = pin_write(given, stored, inputs, known, options)
+        is_in_doubt = _has_new_pins(write, known) or _shape(write.service) - _shape(stored)
+        if (
+            is_in_doubt
+            and write.service != writable_copy(given)
+            and (error := await self._refusal(stored, write.service))
+        ):
+            for candidate in (pin_write(given, stored, each, known, options) for each in _fewer_pins(matches)):
+                if not await self._refusal(stored, candidate.service):
+                    write = candidate
+                    break
+            else:
+                if not await self._refusal(stored, writable_copy(given)):
+                    names = ", ".join(matched.input.name for matched in matches if matched.record.pinned)
+                    why = f"this write clashes with the pins of {names}, on which an address or access depends"
+                    return review.denied(request, f"{why}: {error.message}")
         return review.pinned_response(request, write.service, self._with_resends(request, write), write.overridden)
 
-    async def _is_refused(self, stored: Service, write: PinnedWrite) -> bool:
+    async def _refusal(self, stored: Service, service: Service) -> ServiceRejected | None:
         try:
-            error = await refusal_of(self._context.non_leader_client, patch_request(stored, write.service))
+            error = await refusal_of(self._context.non_leader_client, patch_request(stored, service))
         except MoorlineError:
-            return False
-        return error is not None and not error.is_stale
+            return None
+        return None if error and error.is_stale else error
 
     def _with_resends(self, request: KubeObject, write: PinnedWrite) -> Records:
         key = request["namespace"], request["oldObject"]["metadata"].get("name")
@@ -101,3 +121,18 @@ def _records_of(given: Service, stored: Service) -> Records:
 
 def _has_new_pins(write: PinnedWrite, known: Records) -> bool:
     return any(name in known and record.pinned - known[name].pinned for name, record in write.records.items())
+
+
+def _shape(service: Service) -> set[object]:
+    """A new key or port can clash with a pin that the server has accepted, or go over a quota with it."""
+    keys = ((group, key) for group in (LABELS, ANNOTATIONS) for key in get_nested(service, *group) or ())
+    return {*keys, *service["spec"], *map(ports.key, service["spec"].get("ports") or ())}
+
+
+def _fewer_pins(matches: Sequence[MatchedOverride]) -> Iterator[list[OverrideInput]]:
+    """The pins in effect, and then only those of them that an outage would not lift either."""
+    yield [matched.in_effect for matched in matches]
+    yield [
+        replace(matched.in_effect, skipped_paths=tuple(p for p in matched.record.pins if not critical_types([p])))
+        for matched in matches
+    ]

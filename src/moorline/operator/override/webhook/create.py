@@ -1,12 +1,12 @@
 """Pinning a Service as it is created. Whatever goes into the create has just been accepted by the server."""
 
 import asyncio
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 
-from moorline.engine.override.managed_fields import read_records
 from moorline.engine.override.model import OverrideInput, OverrideOptions
-from moorline.engine.override.owner_write import PinnedWrite, pin_write
+from moorline.engine.override.owner_write import PinnedWrite
+from moorline.engine.override.record import Records
 from moorline.engine.service.allocations import allocations
 from moorline.engine.service.fields import type_of
 from moorline.engine.service.types import SERVICE, Allocation, Service, ServiceSpec, as_service
@@ -20,6 +20,7 @@ from moorline.operator.common.context import Context
 from moorline.operator.override.finalizer import FINALIZER
 from moorline.operator.override.server_checks import allocation_refusal, dry_run_create
 from moorline.operator.override.webhook.configuration import TIMEOUT_SECONDS
+from moorline.operator.override.webhook.create_policy import Create, UnstoredCreates, candidates
 from moorline.operator.override.webhook.deleted_services import DeletedServices
 from moorline.resources.service_override import MatchedOverride
 
@@ -31,55 +32,13 @@ _POLL_SECONDS = 0.02
 _FINALIZER_PAUSES = (0.05, 0.2, 0.5)
 
 
-@dataclass(frozen=True, slots=True)
-class Create:
-    """One create, and the ways to pin it. No I/O."""
-
-    given: Service
-    matches: Sequence[MatchedOverride]  # those that select it
-    options: OverrideOptions
-
-    def pinned(self, inputs: Sequence[OverrideInput], unavailable: Collection[Allocation] = ()) -> PinnedWrite:
-        options = replace(self.options, unavailable=frozenset(unavailable))
-        return pin_write(self.given, None, inputs, read_records(self.given), options)
-
-    def added(self, write: PinnedWrite) -> set[Allocation]:
-        return allocations(write.service["spec"]) - allocations(self.given["spec"])
-
-    def pinned_allocations(self, inputs: Sequence[OverrideInput]) -> set[Allocation]:
-        return self.added(replace(self, options=replace(self.options, previous_spec=None)).pinned(inputs))
-
-    def contested(self, inputs: Sequence[OverrideInput]) -> set[Allocation]:
-        """Node ports that are pinned by label. Other creates may be claiming them, so the controller gives them out."""
-        named = {each.input.name for each in self.matches if get_nested(each.resource, "spec", "target", "name")}
-        if all(each.name in named for each in inputs):
-            return set()
-        own = self.pinned_allocations([each for each in inputs if each.name in named])
-        own |= allocations(self.options.previous_spec or {})
-        return {value for value in self.pinned_allocations(inputs) - own if isinstance(value, int)}
-
-    def without_proof(self) -> PinnedWrite:
-        """For when the server cannot be asked: the last good pins, and no number that could be taken."""
-        inputs = [each.last_good for each in self.matches]
-        return self.pinned(inputs, self.pinned_allocations(inputs) | allocations(self.options.previous_spec or {}))
-
-
-def candidates(matched: MatchedOverride) -> Iterator[OverrideInput]:
-    """An override's pins, its last good ones, and those that an earlier Service of this name had."""
-    if matched.input.layers is not None:
-        yield matched.input
-    if (last_good := matched.last_good).layers and last_good.fingerprint != matched.fingerprint:
-        yield last_good
-    if matched.record.pinned:
-        yield matched.in_effect
-
-
 class CreatePinner:
     """Finds the most pins that the server accepts. The owner's create must not fail because of them."""
 
     def __init__(self, context: Context) -> None:
         self._context, self._client, self._clock = context, context.non_leader_client, context.clock
         self._deleted = DeletedServices(context.caches.objects(SERVICE))
+        self._unstored = UnstoredCreates(context.clock)
         self._claims: dict[Allocation, float] = {}  # given to a create whose Service has not appeared, and until when
         self._proofs: set[asyncio.Task[PinnedWrite | None]] = set()
         context.caches.listen(SERVICE, self._on_service_change)
@@ -87,6 +46,7 @@ class CreatePinner:
 
     def _on_service_change(self, old: Service | None, new: Service | None) -> None:
         self._deleted.on_service_change(old, new)
+        self._unstored.on_service_change(old, new)
         if new and self._claims:
             self._release(allocations(new["spec"]))
 
@@ -96,10 +56,12 @@ class CreatePinner:
             if not self._context.caches.informer(SERVICE_OVERRIDE).store.has_any(namespace):
                 self._deleted.forget(namespace)
 
-    async def pin(self, request: KubeObject, matches: Sequence[MatchedOverride]) -> PinnedWrite | None:
+    async def pin(
+        self, request: KubeObject, matches: Sequence[MatchedOverride], records: Records
+    ) -> PinnedWrite | None:
         given: Service = request["object"]
-        options = OverrideOptions(self._context.options.allow_external_ips, is_pinned_already=bool(read_records(given)))
-        create = Create(given, matches, options)
+        options = OverrideOptions(self._context.options.allow_external_ips, is_pinned_already=bool(records))
+        create = Create(given, matches, options, records, self._unstored.has_failed_before(request["namespace"], given))
         # Not under a timeout: a request that is cut off while it tries an allocation can leak it.
         self._proofs.add(proof := asyncio.create_task(self._prove(request, create)))
         proof.add_done_callback(self._proofs.discard)
@@ -113,9 +75,9 @@ class CreatePinner:
             if not (matches := [each for each in create.matches if await self._is_alive(each)]):
                 return None
             create = replace(create, matches=matches)
-            # The server allocates before it checks the name, so our node ports would turn the owner's 409 into a 422.
-            if name and await self._client.get(SERVICE, namespace, name):
-                return create.without_proof()
+            # The server checks the name last, so our node ports or a quota would turn the owner's 409 into an error.
+            if name and (existing := await self._client.get(SERVICE, namespace, name)):
+                return create.without_proof() if existing["metadata"].get("deletionTimestamp") else None
             previous_spec = self._deleted.previous_spec(namespace, create.given, matches)
             create = replace(create, options=replace(create.options, previous_spec=previous_spec))
             first = [next(candidates(each), each.in_effect) for each in matches]
@@ -155,6 +117,8 @@ class CreatePinner:
             await self._claim(added if is_real else ())
             error = await self._refusal(request["namespace"], create, write, is_real=is_real)
             if error is None:
+                if is_real and not create.records:
+                    self._unstored.note(request["namespace"], create.given)
                 return write
             self._release(added if is_real else ())
             taken = added & taken_allocations(error, write.service["spec"])

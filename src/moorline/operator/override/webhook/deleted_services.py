@@ -1,5 +1,6 @@
 """The allocations of pinned Services that were deleted, for when their owner creates them again. No I/O."""
 
+import re
 from collections.abc import Mapping, Sequence
 
 from moorline.engine.override.managed_fields import read_records
@@ -11,20 +12,22 @@ from moorline.operator.override.progress import MOST_DELETED
 from moorline.resources.service_override import MatchedOverride
 from moorline.resources.status import ServiceEntry
 
+_LONGEST_PREFIX = 58
+
 
 class DeletedServices:
     """Each replica remembers what it saw go. After a restart, the overrides' statuses still have the first ones."""
 
     def __init__(self, live: Mapping[Key, Service]) -> None:
         self._live = live
-        self._entries: dict[str, dict[str, ServiceEntry]] = {}  # by namespace and name, oldest first
+        self._entries: dict[str, dict[str, tuple[str, ServiceEntry]]] = {}  # by namespace and name, with generateName
 
     def on_service_change(self, old: Service | None, new: Service | None) -> None:
         if new:
             self._entries.get(key_of(new)[0], {}).pop(key_of(new)[1], None)
         elif old and read_records(old):
             entries = self._entries.setdefault(key_of(old)[0], {})
-            entries[key_of(old)[1]] = service_entry(old)
+            entries[key_of(old)[1]] = old["metadata"].get("generateName", ""), service_entry(old)
             if len(entries) > MOST_DELETED:
                 del entries[next(iter(entries))]
 
@@ -38,11 +41,18 @@ class DeletedServices:
         seen = self._entries.get(namespace, {})
         if name := given["metadata"].get("name"):
             cached = self._live.get((namespace, name))  # The watch has yet to report its deletion.
-            entries = [service_entry(cached) if cached else seen.get(name, {}), *(each.entry for each in matches)]
+            entries = [
+                service_entry(cached) if cached else seen.get(name, ("", ServiceEntry()))[1],
+                *(each.entry for each in matches),
+            ]
             return next(filter(None, map(previous_spec_of, entries)), None)
         prefix = given["metadata"].get("generateName", "")
         listed = (entry for each in matches for entry in get_nested(each.resource, "status", "targets") or ())
-        known = {entry.get("name", ""): entry for entry in listed} | seen
-        gone = [e for n, e in known.items() if n.startswith(prefix) and (namespace, n) not in self._live]
+        # A status does not say how a name came about, but a generated one has five more characters.
+        is_generated = re.compile(re.escape(prefix[:_LONGEST_PREFIX]) + "[a-z0-9]{5}").fullmatch
+        known = {e["name"]: (prefix, e) for e in listed if is_generated(e.get("name", ""))} | seen
+        gone = [
+            entry for name, (stem, entry) in known.items() if stem == prefix and (namespace, name) not in self._live
+        ]
         is_clear = len({tuple(entry.get("clusterIPs", ())) for entry in gone}) == 1
         return previous_spec_of(gone[-1]) if is_clear else None

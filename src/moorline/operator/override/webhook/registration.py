@@ -48,6 +48,7 @@ class WebhookRegistrar:
         self._home = context.options.namespace or context.options.lease_namespace or context.client.namespace
         self._declared: dict[Key, frozenset[str] | None] = {}  # the critical types, as the controller last gave them
         self._settled: dict[Key, Interception] = {}  # in effect, or `problem` says why not
+        self._waiting: set[Key] = set()  # those that were told that their interception is not in effect yet
         self._scopes: Scopes = {}
         self._reachability = Reachability(
             context.non_leader_client, context.clock, self._home, in_pod=bool(options.service)
@@ -85,15 +86,15 @@ class WebhookRegistrar:
         """
         self._declared[key_of(override)] = types
         if not (is_settled := self._settled.get(key_of(override)) == self._interception(override)):
-            self._settled.pop(key_of(override), None)
+            self._waiting.add(key_of(override))
             self.invalidate()
         return is_settled
 
-    def refused_types(self, override: KubeObject) -> frozenset[str]:
-        is_intercepted = configuration.intercepts_writes(self.writer.hooks) and self.problem_for(override) != _EXCLUDED
-        return (
-            refused_types(self._scopes, key_of(override)[0], selector_of(override)) if is_intercepted else frozenset()
-        )
+    def refused_types(self, override: Key) -> frozenset[str]:
+        is_excluded = override[0] in self._reachability.excluded
+        if is_excluded or override not in self._settled or not configuration.intercepts_writes(self.writer.hooks):
+            return frozenset()
+        return refused_types(self._scopes, override[0], self._settled[override].selector)
 
     def problem_for(self, override: KubeObject) -> WebhookProblem | None:
         return self.problem or (_EXCLUDED if key_of(override)[0] in self._reachability.excluded else None)
@@ -119,6 +120,7 @@ class WebhookRegistrar:
             ours = (each for each in overrides.store.objects.values() if is_in_shard(each, self._context.options.shard))
             wanted = {key_of(each): self._interception(each) for each in ours}
         excluded, has_written = self._reachability.excluded, False
+        earlier = {key: (each, self.refused_types(key)) for key, each in self._settled.items()}
         try:
             has_written = await (self.writer.write(None) if wanted is None else self._write(wanted))
             problem = await self._check(wanted) if wanted else None
@@ -136,9 +138,11 @@ class WebhookRegistrar:
                 log.warning("webhook not in effect", extra=data(why=problem.message))
             else:
                 log.info("webhook in effect")
-        earlier, self._settled = self._settled, wanted or {}
+        self._settled = wanted or {}
         is_news = is_news or excluded != self._reachability.excluded
-        self._on_change([key for key, each in self._settled.items() if is_news or earlier.get(key) != each])
+        waiting, self._waiting = self._waiting, set()
+        now = {key: (each, self.refused_types(key)) for key, each in self._settled.items()}
+        self._on_change([key for key in now if is_news or key in waiting or earlier.get(key) != now[key]])
         if has_written:
             await self._clock.sleep(self._pause_after_write())
 
