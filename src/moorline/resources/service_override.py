@@ -179,7 +179,8 @@ def overrides_for(
         # A file's status says nothing of this cluster.
         stored = objects.stored(SERVICE_OVERRIDE, namespace, name_of(override))
         entry = recall(stored, name)
-        record = known.get(subject) or _recalled(entry, override, service)
+        # A Service with any record has all of its own. What is remembered of it can only be older.
+        record = known.get(subject, OverrideRecord()) if known else _recalled(entry, override, service)
         given = OverrideInput(subject, [], record.pins, record.pinned, fingerprint=fingerprint_of([]))
         found.append(
             MatchedOverride(override, stored or {"metadata": {"name": name_of(override)}}, entry, record, given, False)

@@ -77,6 +77,11 @@ def test_the_record_on_the_service_outranks_the_copy_in_the_status(policy):
     assert changes(write) == [("metadata.labels[tier]", "newer")]
 
 
+def test_a_copy_in_one_overrides_status_does_not_outrank_anothers_record(policy):
+    newer = with_record(BARE, {TIER: Pin(("pinned",), "newer")}, "other")
+    assert target_of(override(status=IN_STATUS), newer, override("other")).record.pins == {}
+
+
 @pytest.mark.parametrize(("address", "owners"), [("10.0.0.7", "owner"), ("10.0.0.8", "pinned")], ids=["copy", "new"])
 def test_a_recreated_service_has_its_own_values_unless_it_is_a_copy_of_the_old_one(address, owners):
     earlier = {"targets": [IN_STATUS["targets"][0] | {"uid": "earlier", "clusterIPs": [address]}]}
