@@ -29,6 +29,10 @@ class Pair:
             new = self.owned | {path: random.choice(v.OWNED[path]) for path in paths}
             pins = Pins(possible=self._possible_with(new))
             before, after = v.effective(self.owned), v.effective(new)
+            # Nor does it return to a type without a value that a pinned type has kept: a patch would send that back.
+            regained = (p for p, _ in self.pins.leftovers if v.allows(new[v.TYPE], p) and p not in after)
+            if new[v.TYPE] != self.owned[v.TYPE] and any(not v.allows(self.owned[v.TYPE], p) for p in regained):
+                continue
             if not any(pins.may_impose(p, after.get(p)) for p in v.OWNED if before.get(p) != after.get(p)):
                 return new
         return self.owned

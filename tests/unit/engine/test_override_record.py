@@ -133,3 +133,16 @@ def test_ranges_stay_while_only_a_pin_makes_it_a_load_balancer_and_go_once_the_o
     as_balancer = records["a"].pins | {TYPE: Pin(("LoadBalancer",), "LoadBalancer")}
     restored = pin(kept, kept, [OverrideInput("a", [], as_balancer)], OverrideOptions()).service
     assert "loadBalancerSourceRanges" not in restored["spec"]
+
+
+@pytest.mark.parametrize(("managers", "expected"), [([], "Local"), ([HELM], "Cluster")], ids=["patch", "apply"])
+def test_a_kept_value_is_the_owners_again_with_a_type_that_allows_it_unless_an_apply_lacks_it(managers, expected):
+    policy = ("spec", "externalTrafficPolicy")
+    pins = {TYPE: Pin(("LoadBalancer",), "ClusterIP"), policy: Pin(("Local",), None, implied=True)}
+    records = {"a": OverrideRecord(pins, frozenset({TYPE}))}
+    given = service(metadata={"managedFields": managers}, type="NodePort", externalTrafficPolicy="Local")
+    stored = service(type="LoadBalancer", externalTrafficPolicy="Local")
+    write = pin_write(given, stored, recorded_inputs(records), records, OverrideOptions())
+    assert write.service["spec"]["externalTrafficPolicy"] == expected
+    again = pin(write.service, write.service, recorded_inputs(write.records), OverrideOptions())
+    assert again.service["spec"]["externalTrafficPolicy"] == expected

@@ -7,7 +7,7 @@ from moorline.engine.override.managed_fields import entries_of
 from moorline.engine.override.model import OverrideOptions
 from moorline.engine.override.record import Pin, Pins, is_allocation, is_whole_port, satisfies
 from moorline.engine.override.service_view import ServiceView
-from moorline.engine.service.fields import FAMILY_POLICY, default_of
+from moorline.engine.service.fields import FAMILY_POLICY, TYPE, default_of, type_of, unmet_requirement
 from moorline.engine.service.types import Service
 from moorline.meta.paths import PORTS, Path, get_nested
 
@@ -43,9 +43,12 @@ def unpin(given: Service, stored: Service | None, record: Pins, options: Overrid
         is_unsent = _is_left_to_server(path, value, is_update=bool(before)) or (
             pin.implied and options.in_admission and bool(before) and _is_defaulted(path, value, given)
         )
-        if is_unsent or _is_ours(path, value, pin, pinned):
+        is_carried = pin.implied and value is not None and pin.applied == (value,) and path[:2] != PORTS
+        if is_carried and stored and options.in_admission and _is_sent_with_its_type(path, value, given, stored):
+            result.owner_values[path] = value
+        elif is_unsent or _is_ours(path, value, pin, pinned):
             result.recorded[path] = pin.original
-            if pin.implied and value is not None and pin.applied == (value,) and path[:2] != PORTS:
+            if is_carried:
                 result.carried.add(path)
             _put_back(view, path, pin.original, options)
         elif before is None or value != before.get(path):
@@ -73,8 +76,18 @@ def _is_defaulted(path: Path, value: Any, given: Service) -> bool:
     """
     if value is None or value != default_of(path, given["spec"]) or not given["spec"].get("clusterIP"):
         return False
+    return not _is_applied(path, given)
+
+
+def _is_sent_with_its_type(path: Path, value: Any, given: Service, stored: Service) -> bool:
+    """An owner that comes back to a type which allows the value may mean it. Only an apply shows otherwise."""
+    is_allowed = type_of(given["spec"]) != type_of(stored["spec"]) and not unmet_requirement(path, value, given["spec"])
+    return is_allowed and (_is_applied(path, given) or not _is_applied(TYPE, given))
+
+
+def _is_applied(path: Path, given: Service) -> bool:
     applied = (entry for entry in entries_of(given) if entry.get("operation") == "Apply")
-    return all(get_nested(entry, "fieldsV1", *(f"f:{key}" for key in path)) is None for entry in applied)
+    return any(get_nested(entry, "fieldsV1", *(f"f:{key}" for key in path)) is not None for entry in applied)
 
 
 def _is_ours(path: Path, value: Any, pin: Pin, stored: ServiceView | None) -> bool:
