@@ -27,6 +27,7 @@ _MERGE_TAGS = ("!", "tag:yaml.org,2002:merge")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _VALUE_EVENTS = frozenset((ScalarEvent, MappingStartEvent, SequenceStartEvent, AliasEvent))
 _OPEN = object()
+_FREE_MAPS = ("labels", "annotations", "selector", "matchLabels")
 
 
 class YamlReader:
@@ -99,6 +100,11 @@ class YamlReader:
                             value = plain_values.get(event.value)
                             if value is None:
                                 value = plain_values[event.value] = as_value(resolve(event.value))
+                                if not event.value and key == "nodePort" and stack[-1][1] not in _FREE_MAPS:
+                                    # A template with a missing value renders this, and a null would release the port.
+                                    parent.pop(key, None)
+                                    key = None
+                                    continue
                         else:
                             value = event.value
                     elif kind is AliasEvent:

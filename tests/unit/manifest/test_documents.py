@@ -239,3 +239,11 @@ VALUES = st.recursive(
 def test_what_is_written_reads_back(body):
     assert bodies(dump_yaml(body)) == [body]
     assert bodies(json.dumps(body)) == [body]
+
+
+def test_a_blank_node_port_is_no_null(either_parser):
+    text = "ports:\n- nodePort:\n  port: 1\n- nodePort: null\n- nodePort: ~\n- {nodePort: }\nlabels:\n  nodePort:\n"
+    [document] = read(text)
+    nulls = [{"nodePort": None}] * 2
+    assert document.body == {"ports": [{"port": 1}, *nulls, {}], "labels": {"nodePort": None}}
+    assert document.line_of(("ports", 0, "port")) == 3
