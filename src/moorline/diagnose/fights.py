@@ -17,7 +17,7 @@ from moorline.diagnose.changes import (
     ServiceEvent,
     changes_of,
 )
-from moorline.diagnose.managed_fields import entries_of, last_writer, manager_of
+from moorline.diagnose.managed_fields import last_writer, manager_of, writers_entries
 from moorline.engine.service import ports
 from moorline.engine.service.fields import HEALTH_PORT
 from moorline.engine.service.types import Service
@@ -119,7 +119,7 @@ class FightDetector:
 
     def _writer(self, key: Key, service: Service) -> str | None:
         """The one manager whose entry is new or has a new time. It is all that a removal can leave behind."""
-        entries = entries_of(service)
+        entries = writers_entries(service)
         stamps = tuple(
             hash((e.get("manager"), e.get("operation"), e.get("subresource"), e.get("time"))) for e in entries
         )
@@ -168,7 +168,7 @@ class FightDetector:
         return Deleted(*key)
 
     def _created(self, key: Key, service: Service, now: float) -> Iterator[ServiceEvent]:
-        manager = last_writer([entry for entry in entries_of(service) if not entry.get("subresource")])
+        manager = last_writer([entry for entry in writers_entries(service) if not entry.get("subresource")])
         yield Created(*key, manager)
         if track := self._current(key, _RECREATIONS, "", now):
             track.repeats += 1

@@ -9,15 +9,17 @@ from moorline.engine.service.types import Service
 from moorline.meta.paths import FINALIZERS, OWNERS, PORTS, Json, Path, get_nested
 
 
-def entries_of(service: Service) -> list[Json]:
-    """Those of writers."""
+def writers_entries(service: Service) -> list[Json]:
+    """The entries of managedFields, without the override record."""
     return [entry for entry in get_nested(service, "metadata", "managedFields") or () if not is_record_entry(entry)]
 
 
 def owning_entries(service: Service, path: Path) -> Iterator[Json]:
     """The entries that own the field, or a part of it."""
     keys = _fields_v1_keys(service, path)
-    return (entry for entry in entries_of(service) if keys and get_nested(entry.get("fieldsV1"), *keys) is not None)
+    return (
+        entry for entry in writers_entries(service) if keys and get_nested(entry.get("fieldsV1"), *keys) is not None
+    )
 
 
 def _fields_v1_keys(service: Service, path: Path) -> list[str]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from moorline.diagnose.changes import INGRESS
-from moorline.diagnose.managed_fields import entries_of, manager_of, owning_entries
+from moorline.diagnose.managed_fields import manager_of, owning_entries, writers_entries
 from moorline.engine.service import ports
 from moorline.engine.service.diff import differences
 from moorline.engine.service.fields import CLUSTER_IP, CLUSTER_IPS, FAMILIES, HEADLESS, default_of, field_at
@@ -125,7 +125,7 @@ class _Evidence:
         return None
 
     def _unowned(self, path: Path, value: Any) -> FieldOrigin:
-        entries = entries_of(self._service)
+        entries = writers_entries(self._service)
         if not entries or any(manager_of(entry) == _PLACEHOLDER for entry in entries):
             note = "managedFields is absent or was reset, so it cannot tell a default or an allocation from a choice."
             return FieldOrigin("unknown", note=note)

@@ -73,7 +73,7 @@ class ApiError(MoorlineError):
         if self.status == 404 and self.message.startswith("namespaces "):
             return f"{self.message}; create the namespace first"
         if self.status == 422 and self.causes:
-            detail = "; ".join(dict.fromkeys(f"{field}: {message}" for field, message in self.causes))
+            detail = "; ".join(dict.fromkeys(f"{at}: {message}" if at else message for at, message in self.causes))
             return f"the server refused it: {detail}"
         if self.status < 400 or (self.status == 404 and not self.reason):
             return f"the server answered {self.message}; check the server's address in the kubeconfig"

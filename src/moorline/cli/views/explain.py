@@ -1,6 +1,7 @@
 """The result of `explain`, as text or JSON."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import groupby
 from typing import get_args
 
@@ -53,7 +54,9 @@ def _field_lines(fields: list[ExplainedField], now: float, colour: bool) -> Iter
     """Grouped by origin, which leaves each line room for a path and a value."""
     groups: dict[FieldOrigin, list[ExplainedField]] = {}
     for field in fields:
-        groups.setdefault(field.origin, []).append(field)
+        # The heading of a pin names no writers.
+        origin = replace(field.origin, writers=()) if field.origin.source == "override" else field.origin
+        groups.setdefault(origin, []).append(field)
     for origin in sorted(groups, key=lambda origin: get_args(OriginKind).index(origin.source)):
         yield ""
         yield from styled(wrapped(_heading(origin, now), "", "    "), "cyan", colour)
