@@ -20,7 +20,7 @@ from moorline.executor.server_schema import ServerSchema
 from moorline.kube.client import Client, connect
 from moorline.meta.errors import InvalidInput, MoorlineError, Problem
 from moorline.meta.validation import dns_label
-from moorline.resources.own_pins import library_pins
+from moorline.resources.own_pins import held_pin_warnings, library_pins
 
 
 async def ensure_async(
@@ -54,7 +54,8 @@ async def ensure_async(
         try:
             live = await connected.get(SERVICE, wanted.namespace, wanted.name)
             executor = Executor(connected, dry_run="client" if dry_run else "none")
-            return await executor.shutdown.shield(executor.reconcile(wanted, live, options))
+            result = await executor.shutdown.shield(executor.reconcile(wanted, live, options))
+            return replace(result, warnings=(*result.warnings, *held_pin_warnings(result.plan)))
         except MoorlineError as error:
             error.args = (f"service/{wanted.name}: {error}",)
             raise

@@ -18,7 +18,7 @@ from moorline.engine.service.types import SERVICE, Allocation, Service, ServiceS
 from moorline.executor.holders import Holders
 from moorline.executor.managed_by import managing_resource_is_gone
 from moorline.executor.preflight import preflight
-from moorline.executor.refused_pins import lost_pins, with_fewer_pins
+from moorline.executor.refused_pins import as_stored, with_fewer_pins
 from moorline.executor.results import (
     OUTCOMES,
     AwaitingCleanup,
@@ -142,6 +142,7 @@ class _Reconcile:
     fallbacks_used: int = 0  # how many of the plan's fallbacks the server has asked for
     waiting_since: float | None = None
     refused_write: tuple[Plan, MoorlineError] | None = None  # the one with all of its pins
+    reply: Service | None = None  # to the last write, also in a dry run
     warnings: list[str] = field(default_factory=list)
 
     @property
@@ -180,8 +181,9 @@ class _Reconcile:
             self.warnings.append(lost)
         for override, why in plan.intent.unheld_pins if plan.intent else ():
             self.warnings.append(f"is created without a pin of {override}: {why}")
-        if self.refused_write:
-            self.warnings += lost_pins(*self.refused_write, plan)
+        if self.refused_write and (reply := self.reply or self.live):
+            plan, lost_pins = as_stored(*self.refused_write, plan, reply)
+            self.warnings += lost_pins
         warnings = tuple(dict.fromkeys((*plan.warnings, *self.warnings)))
         return Result(
             OUTCOMES.get(plan.action, "unchanged"), plan, None if self.live is None else as_json(self.live), warnings
@@ -224,7 +226,7 @@ class _Reconcile:
             self.begin_request = plan.request
             # From here on it may be in the intermediate state, whether or not a reply comes.
             self.executor.shutdown.set_replacing(self._key, True)
-        reply = await self.executor.send(plan.request, self.warnings)
+        reply = self.reply = await self.executor.send(plan.request, self.warnings)
         if not is_dry_run:
             self._count_as_written(plan)
             self.begin_request = self.begin_request if phase == "begin" else None
@@ -299,7 +301,8 @@ class _Reconcile:
         if await self._may_be_released(plan, error) and await self.budget.pause_for_release():
             return
         await self._name_holders(plan, error)
-        if fewer := with_fewer_pins(plan, error, self.desired, self.live, self.options):
+        first = self.refused_write[0] if self.refused_write else plan
+        if fewer := with_fewer_pins(first, plan, error, self.desired, self.live, self.options):
             self.options, self.refused_write = fewer, self.refused_write or (plan, error)
             return
         if not error.retryable:

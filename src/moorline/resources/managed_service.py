@@ -30,6 +30,7 @@ from moorline.resources.lookup import (
     subject_of,
 )
 from moorline.resources.moves import POD_NAME_LABEL, Move, ServiceRequest, plan_move, successors_of, without_node_ports
+from moorline.resources.own_pins import OwnPins
 from moorline.resources.precedence import precedence_key
 from moorline.resources.status import ManagedEntry, Retiring
 from moorline.resources.templates import checked_paths, upper_layers
@@ -83,8 +84,8 @@ def desired_state(resource: Document, objects: Lookup) -> DesiredState:
     may_delete = spec.get("deletionPolicy") != "Orphan"
     obsolete = [s for s in unwanted if may_delete and (is_owned_by(s, stored) or _is_restored(s, stored))]
     released = [s for s in unwanted if s not in obsolete and (is_owned_by(s, stored) or not _is_dormant(resource, s))]
-    moves = [move for old in obsolete if (move := _move_from(old, resource, stored, services))]
-    moves += filter(None, (_orphans_move(old, resource, stored, services) for old in released))
+    moves = [move for old in obsolete if (move := _move_from(old, resource, stored, services, objects))]
+    moves += filter(None, (_orphans_move(old, resource, stored, services, objects) for old in released))
     if held := {number for move in moves for number in move.node_ports}:
         services = [without_node_ports(request, held) for request in services]
     staying = {move.name for move in moves}
@@ -93,7 +94,9 @@ def desired_state(resource: Document, objects: Lookup) -> DesiredState:
     return DesiredState(services, obsolete, released, as_service(followed.body) if followed else None, moves)
 
 
-def _move_from(old: Service, resource: Document, stored: Json | None, wanted: list[ServiceRequest]) -> Move | None:
+def _move_from(
+    old: Service, resource: Document, stored: Json | None, wanted: list[ServiceRequest], objects: Lookup
+) -> Move | None:
     spec, entry = resource.body.get("spec") or {}, status_entry(stored, old["metadata"]["name"])
     # With a ceded selector, only its name shows that it is the Service of a pod that has gone.
     is_ceded = covers(wanted[0].options.cede, SELECTOR) if wanted else False
@@ -101,12 +104,15 @@ def _move_from(old: Service, resource: Document, stored: Json | None, wanted: li
         successors := successors_of(old, wanted, per_pod=bool(spec.get("perPod")))
     ):
         return None
-    return plan_move(old, successors, str(spec.get("retireAfter") or ""), entry.get("retiring") or Retiring())
+    retire_after = str(spec.get("retireAfter") or "")
+    return plan_move(old, successors, retire_after, entry.get("retiring") or Retiring(), OwnPins(objects))
 
 
-def _orphans_move(old: Service, resource: Document, stored: Json | None, wanted: list[ServiceRequest]) -> Move | None:
+def _orphans_move(
+    old: Service, resource: Document, stored: Json | None, wanted: list[ServiceRequest], objects: Lookup
+) -> Move | None:
     """None lets it go as soon as its successors exist. It keeps its node ports, so they cannot wait for those."""
-    move = _move_from(old, resource, stored, wanted)
+    move = _move_from(old, resource, stored, wanted, objects)
     if move is None or not (move.retire_after or move.would_widen_access):
         return None
     return replace(move, is_orphaned=True, node_ports=frozenset())

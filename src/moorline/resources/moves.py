@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from moorline.engine.compose.desired import Desired
 from moorline.engine.compose.layer import port_values
 from moorline.engine.plan.options import PlanOptions
+from moorline.engine.plan.pins import Pins
 from moorline.engine.service import ports
 from moorline.engine.service.allocations import allocations, balancer_addresses
 from moorline.engine.service.fields import type_of
@@ -93,7 +94,9 @@ def _ordinal(name: str) -> str:
     return name.rpartition("-")[2]
 
 
-def plan_move(old: Service, successors: Sequence[ServiceRequest], retire_after: str, stored: Retiring) -> Move | None:
+def plan_move(
+    old: Service, successors: Sequence[ServiceRequest], retire_after: str, stored: Retiring, pins: Pins | None = None
+) -> Move | None:
     """None if the old Service is deleted first, to hand over a cluster IP or another pin that only a create can set."""
     held, names = allocations(old["spec"]), tuple(request.desired.name for request in successors)
     asked = {value for request in successors for value in request.desired.requested_allocations() & held}
@@ -104,7 +107,7 @@ def plan_move(old: Service, successors: Sequence[ServiceRequest], retire_after: 
     since = stored.get("since", "") if stored.get("successor") == names[0] else ""
     # One that has served before is being made again, and the old one may have been closed on purpose since.
     to_create = (request for request in successors if request.live is None and not (is_terminating or since))
-    found = (undeclared_restrictions(old, request.desired, request.options.cede) for request in to_create)
+    found = (undeclared_restrictions(old, request.desired, request.options.cede, pins) for request in to_create)
     if paths := sorted({path for each in found for path in each}):
         return Move(old, names, retire_after, withheld=tuple(paths), would_widen_access=True)
     withheld = [f"node port {value}" if isinstance(value, int) else f"the cluster IP {value}" for value in fixed]

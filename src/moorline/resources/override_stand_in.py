@@ -1,17 +1,16 @@
 """A Service that has all of an override's pins, so that the server can judge them before there is a target."""
 
-import re
 from collections.abc import Iterable, Sequence
 
 from moorline.engine.compose.layer import Layer
 from moorline.engine.override.outage import paths_of
 from moorline.engine.override.requested import any_target, requested_fields, unprotected
 from moorline.engine.service.allocations import allocations, drop_allocations
-from moorline.engine.service.fields import CLUSTER_IP, CLUSTER_IPS
 from moorline.engine.service.types import Service, ServiceSpec, as_service
 from moorline.manifest.documents import Document
 from moorline.meta.paths import get_nested
 from moorline.resources.lookup import namespace_of
+from moorline.resources.refusal_causes import is_about
 
 
 def stand_in(override: Document, layers: Sequence[Layer]) -> Service:
@@ -35,9 +34,8 @@ def pinned_node_ports(layers: Sequence[Layer]) -> list[int]:
 
 def refused_pins(causes: Iterable[tuple[str, str]], layers: Sequence[Layer]) -> list[str]:
     """Of the server's objections to a stand-in, those that are about a pinned field. The rest say nothing of it."""
-    pinned = {".".join(path[:2]) for path in paths_of(layers) if path[0] == "spec"}
-    pinned |= {".".join(CLUSTER_IPS)} if ".".join(CLUSTER_IP) in pinned else set()
-    found = (f"{at}: {message}" for at, message in causes if ".".join(re.split(r"[.\[]", at)[:2]) in pinned)
+    pinned = [path for path in paths_of(layers) if path[0] == "spec"]
+    found = (f"{at}: {message}" for at, message in causes if any(is_about(at, path) for path in pinned))
     return list(dict.fromkeys(found))
 
 

@@ -3,22 +3,27 @@
 Most Services have none, so the override engine is imported late.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
-from moorline.engine.override.managed_fields import read_records
+from moorline.engine.override.managed_fields import entries_of, read_records, with_records
+from moorline.engine.override.record import OverrideRecord
+from moorline.engine.plan.model import Plan
 from moorline.engine.plan.options import PlanOptions
-from moorline.engine.plan.pins import EVERY_PATH, Declares, Pinned, PinnedField
-from moorline.engine.service.fields import EXTERNAL_IPS
+from moorline.engine.plan.pins import Declares, Pinned, PinnedField
+from moorline.engine.plan.replacement import immutable_changes
+from moorline.engine.service.diff import changes_between
+from moorline.engine.service.fields import EXTERNAL_IPS, type_of
 from moorline.engine.service.types import Service
 from moorline.meta.errors import MoorlineError
 from moorline.meta.kinds import SERVICE_OVERRIDE
 from moorline.meta.objects import condition, is_stored_copy
-from moorline.meta.paths import Path, format_path, get_nested
+from moorline.meta.paths import Json, Path, format_path, get_nested
 from moorline.meta.store import key_of
 from moorline.resources import indexes
+from moorline.resources.external_ips import awaits_operator
 from moorline.resources.lookup import Lookup
 
 if TYPE_CHECKING:
@@ -37,9 +42,31 @@ class OwnPins:
     is_operator: bool = False
     # The declaration was read from a cluster, so a pinned value in it is not the writer's own.
     is_copy: bool = False
+    # `apply` only. An update also gets the pins that it brings about, but for those of `stored_later`.
+    brings_pins: bool = False
+    stored_later: frozenset[str] = frozenset()
+    # `apply` only: the overrides on record that are known not to exist.
+    gone: frozenset[str] = frozenset()
+
+    def missing(self, live: Service) -> frozenset[str]:
+        """The overrides that it has a record of, and that do not exist."""
+        records, objects = read_records(live), self.objects
+        if not (records and objects and self.is_complete):
+            return frozenset()
+        prefix, namespace = f"{SERVICE_OVERRIDE.name}/", key_of(live)[0]
+        names = (each.removeprefix(prefix) for each in records if each.startswith(prefix))
+        return frozenset(prefix + name for name in names if not objects.get(SERVICE_OVERRIDE, namespace, name))
+
+    def tidied(self, live: Service, managed_fields: list[Json] | None) -> list[Json] | None:
+        if not self.gone:
+            return managed_fields
+        entries = managed_fields or entries_of(live)
+        records = read_records({"metadata": {"managedFields": entries}})
+        kept = {name: record for name, record in records.items() if name not in self.gone}
+        return managed_fields if kept == records else with_records(entries, kept)
 
     def without_pins(self, live: Service, origin: Service) -> Service | None:
-        if not (records := read_records(live)):
+        if not (records := {name: each for name, each in read_records(live).items() if name not in self.gone}):
             return None
         from moorline.engine.override.own_write import without_pins
 
@@ -48,7 +75,8 @@ class OwnPins:
     def over_update(
         self, live: Service, origin: Service, given: Service, declares: Declares, options: PlanOptions
     ) -> Pinned | None:
-        if not (records := read_records(live)):
+        records = read_records(live)
+        if not (records or (self.brings_pins and self.selecting(*key_of(live), given))):
             return None
         from moorline.engine.override.model import OverrideOptions
         from moorline.engine.override.own_write import pin_own_write
@@ -56,31 +84,39 @@ class OwnPins:
         from moorline.resources.service_override import inputs_for_update, overrides_for
 
         inputs, (namespace, name) = recorded_inputs(records), key_of(live)
+        matches, brought = [], set[str]()
         if self.objects and self.is_complete:
             with suppress(MoorlineError):  # The operator may be unable to watch a kind.
                 matches = overrides_for(_named(given, name), namespace, self.objects, known=records)
                 if not matches:
                     return None
-                inputs = (
-                    [each.in_effect for each in matches] if options.refused_pins else inputs_for_update(matches, live)
-                )
+                brought = self._brought(matches, live, origin, given) - {*options.refused_overrides}
+                inputs = [
+                    self._for_update(matched, usual, options, is_brought=usual.name in brought)
+                    for matched, usual in zip(matches, inputs_for_update(matches, live), strict=True)
+                ]
+        warnings = _uncomposed(matches)
+        if not (records or brought):
+            return Pinned(given, warnings=warnings) if warnings else None
         allowed = OverrideOptions(options.allow_external_ips)
-        return pin_own_write(given, live, origin, inputs, declares, allowed, is_copy=self.is_copy)
+        pinned = pin_own_write(given, live, origin, inputs, declares, allowed, is_copy=self.is_copy, edited=brought)
+        return replace(pinned, warnings=warnings)
 
     def over_create(
         self, namespace: str, name: str, given: Service, declares: Declares, options: PlanOptions
     ) -> Pinned | None:
-        if EVERY_PATH in options.refused_pins or not (matches := self.selecting(namespace, name, given)):
+        selecting = self.selecting(namespace, name, given)
+        if not (matches := [each for each in selecting if each.input.name not in options.refused_overrides]):
             return None
         from moorline.engine.override.model import OverrideOptions
         from moorline.engine.override.own_write import pin_own_write
 
-        inputs = [self._for_create(matched, options.refused_pins) for matched in matches]
+        inputs = [self._vetted(_for_create(each, options.refused_pins), each, None) for each in matches]
         allowed = OverrideOptions(options.allow_external_ips, unavailable=options.unavailable | options.taken_pins)
-        return pin_own_write(given, None, None, inputs, declares, allowed)
+        return replace(pin_own_write(given, None, None, inputs, declares, allowed), warnings=_uncomposed(matches))
 
     def selecting(self, namespace: str, name: str, service: Service) -> "list[MatchedOverride]":
-        """The overrides that select a Service which is about to be created."""
+        """The overrides that select a Service which is about to be written."""
         objects, values = self.objects, (indexes.targets(name), indexes.ANY_TARGET)
         with suppress(MoorlineError):
             if objects and any(objects.by_index(SERVICE_OVERRIDE, namespace, value) for value in values):
@@ -90,19 +126,67 @@ class OwnPins:
                 return [matched for matched in matches if matched.selects]
         return []
 
-    def _for_create(self, matched: "MatchedOverride", refused: tuple[Path, ...]) -> "OverrideInput":
-        """Its latest pins, unless they are known to fail: the last good ones may not be in its status yet."""
-        document = matched.document
-        is_stored = document.body.get("spec") == matched.resource.get("spec")
-        is_rejected = is_stored and stalled_for(matched.resource, "Rejected") is not None
-        has_external_ips = any(get_nested(layer.body, *EXTERNAL_IPS) for layer in matched.input.layers or ())
-        is_unvetted = has_external_ips and not self.is_operator and not document.source
-        last_good = matched.last_good
-        has_fallback = last_good.layers and last_good.fingerprint != matched.fingerprint
-        if matched.error or is_unvetted or (has_fallback and (is_rejected or refused)):
-            return last_good
+    def _brought(
+        self, matches: "Sequence[MatchedOverride]", live: Service, origin: Service, given: Service
+    ) -> set[str]:
+        """The overrides whose latest pins go into this update, so that it is not without them for a moment."""
+        from moorline.resources.service_override import selects
+
+        if not self.brings_pins or origin is not live or immutable_changes(live, given):
+            return set()
+        changes_type = type_of(given["spec"]) != type_of(live["spec"])
+        found = {
+            each.input.name
+            for each in matches
+            if each.selects and not (each.error or _is_rejected(each))
+            if each.record.accepted != each.fingerprint
+            if each.document.source
+            or (not each.record.pins and (changes_type or not selects(each.document.body, live)))
+        } - self.stored_later
+        # A Service that would not be written anyway is left to the operator.
+        return found if found and changes_between(self.without_pins(live, live) or live, given) else set()
+
+    def _for_update(
+        self, matched: "MatchedOverride", usual: "OverrideInput", options: PlanOptions, *, is_brought: bool
+    ) -> "OverrideInput":
+        if usual.name in options.refused_overrides:
+            return matched.in_effect
         # With no fingerprint, the record does not claim that the server has accepted these layers.
-        return replace(matched.input, skipped_paths=refused, fingerprint="") if refused else matched.input
+        return self._vetted(replace(matched.input, fingerprint="") if is_brought else usual, matched, matched.record)
+
+    def _vetted(
+        self, chosen: "OverrideInput", matched: "MatchedOverride", record: OverrideRecord | None
+    ) -> "OverrideInput":
+        """Without the external IPs that the operator has yet to accept. `record` is None for a create."""
+        if self.is_operator or not awaits_operator(chosen.layers, record):
+            return chosen
+        if record and (EXTERNAL_IPS in record.pinned or record.accepted == matched.fingerprint):
+            return matched.in_effect
+        return replace(chosen, skipped_paths=(*chosen.skipped_paths, EXTERNAL_IPS), fingerprint="")
+
+
+def _for_create(matched: "MatchedOverride", refused: tuple[Path, ...]) -> "OverrideInput":
+    """Its latest pins, unless they are known to fail: the last good ones may not be in its status yet."""
+    last_good = matched.last_good
+    has_fallback = last_good.layers and last_good.fingerprint != matched.fingerprint
+    if matched.error or (has_fallback and (_is_rejected(matched) or refused)):
+        return last_good
+    # With no fingerprint, the record does not claim that the server has accepted these layers.
+    return replace(matched.input, skipped_paths=refused, fingerprint="") if refused else matched.input
+
+
+def _is_rejected(matched: "MatchedOverride") -> bool:
+    is_stored = matched.document.body.get("spec") == matched.resource.get("spec")
+    return is_stored and stalled_for(matched.resource, "Rejected") is not None
+
+
+def _uncomposed(matches: "Sequence[MatchedOverride]") -> tuple[str, ...]:
+    """About the cluster's overrides. One of the input's is an error, which the command reports."""
+    return tuple(
+        f"has at most the last good pins of {each.input.name}, which cannot be composed: {each.error}"
+        for each in matches
+        if each.error and not each.document.source
+    )
 
 
 RECORDED_PINS = OwnPins()
@@ -111,6 +195,11 @@ RECORDED_PINS = OwnPins()
 def library_pins(desired: object) -> OwnPins:
     """The library reads no overrides."""
     return OwnPins(is_copy=isinstance(desired, Mapping) and is_stored_copy(desired))
+
+
+def held_pin_warnings(plan: Plan) -> tuple[str, ...]:
+    """For the library, which cannot tell whether the overrides on record still exist."""
+    return tuple(f"{each.in_words()} according to the Service's override record" for each in plan.pinned)
 
 
 def _named(service: Service, name: str) -> Service:

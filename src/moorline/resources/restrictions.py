@@ -4,6 +4,9 @@ from collections.abc import Collection, Iterable
 
 from moorline.engine.compose.desired import Desired
 from moorline.engine.override.managed_fields import read_records
+from moorline.engine.plan.options import PlanOptions
+from moorline.engine.plan.pins import Pins
+from moorline.engine.plan.planner import make_plan
 from moorline.engine.service.consequences import assess, source_ranges
 from moorline.engine.service.fields import BALANCER_CLASS, RANGES, RANGES_ANNOTATION, type_of
 from moorline.engine.service.record import Record, record_or_none
@@ -11,15 +14,20 @@ from moorline.engine.service.types import Service, as_service
 from moorline.meta.paths import ANNOTATIONS, Path, clone, covers, format_path, get_nested, set_nested
 
 
-def undeclared_restrictions(old: Service, successor: Desired, cede: Collection[Path]) -> list[str]:
+def undeclared_restrictions(
+    old: Service, successor: Desired, cede: Collection[Path], pins: Pins | None = None
+) -> list[str]:
     """The paths that someone else set on the old Service, and without which its successor would let more in."""
     new, record = as_service(successor.service), record_or_none(old) or Record()
+    if pins and read_records(old):  # The overrides may give the new name the same pins.
+        intent = make_plan(successor, None, PlanOptions(pins=pins)).intent
+        new = intent.service if intent else new
     if not type_of(old["spec"]) == type_of(new["spec"]) == "LoadBalancer":
         return []
 
     # A declared value that an override has been narrowing says nothing about lifting that.
-    pins = ((path, pin) for each in read_records(old).values() for path, pin in each.pins.items())
-    overridden = {path for path, pin in pins if pin.original == get_nested(new, *path)}
+    recorded = ((path, pin) for each in read_records(old).values() for path, pin in each.pins.items())
+    overridden = {path for path, pin in recorded if pin.original == get_nested(new, *path)}
 
     def is_undeclared(path: Path) -> bool:
         is_ours = (path in successor.fields or path in record.declared) and not covers(cede, path)

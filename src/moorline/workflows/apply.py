@@ -2,12 +2,13 @@
 
 import asyncio
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 from moorline.engine.loadbalancer.addresses import address_shortfall
+from moorline.engine.override.managed_fields import read_records
 from moorline.engine.plan.model import Plan
 from moorline.engine.plan.options import PlanOptions
 from moorline.engine.plan.planner import plan_delete
@@ -28,14 +29,14 @@ from moorline.meta.errors import MoorlineError
 from moorline.meta.kinds import MANAGED_SERVICE, SERVICE_OVERRIDE, SERVICE_PROFILE, Kind
 from moorline.meta.objects import condition, is_stored_copy
 from moorline.meta.store import Key, key_of
-from moorline.resources.lookup import name_of, namespace_of
-from moorline.resources.update import ResourcePlan
+from moorline.resources.lookup import name_of, namespace_of, subject_of
+from moorline.resources.update import ResourcePlan, plan_resource
 from moorline.workflows import apply_events as events
 from moorline.workflows.apply_events import ApplyEvent, ObjectRef
-from moorline.workflows.diff import diff_input
+from moorline.workflows.diff import diff_input, pin_errors
 from moorline.workflows.input.input_set import DeclaredService
 from moorline.workflows.input.load import Session
-from moorline.workflows.input.needed_overrides import needed_by
+from moorline.workflows.input.needed_overrides import UncomposedOverrides, needed_by
 from moorline.workflows.input.write_order import write_order
 from moorline.workflows.notice import Notice
 from moorline.workflows.preview.overrides import pin_doubts
@@ -70,7 +71,8 @@ async def apply_input(
     run = _Apply(session, options, emit, shutdown)
     try:
         await session.read_overrides()
-        await run.store_overrides_of_new_services()
+        await run.note_refused_pins()
+        await run.store_overrides_first()
         await run.write_services()
         await run.store_resources()
         await run.delete_obsolete()
@@ -133,6 +135,8 @@ class _Apply:
         }
         self._stored: list[ResourcePlan] = []
         self._stored_early: dict[int, ResourcePlan] = {}
+        self._uncomposed = UncomposedOverrides(self._evaluation.overrides, self._evaluation.input_set.catalog)
+        self._pin_errors: Mapping[Key, Sequence[str]] = {}
 
     def _on_wait(self, plan: Plan) -> None:
         self._emit(events.ReplacementWaiting(_ref(plan)))
@@ -159,13 +163,17 @@ class _Apply:
     def _options_for(self, declared: DeclaredService, live: Service | None) -> PlanOptions:
         return self._session.with_pins(declared, live, self._plan_options)
 
-    async def store_overrides_of_new_services(self) -> None:
-        """A Service is created with its pins, and the operator would take out those of an override that it lacks."""
+    async def note_refused_pins(self) -> None:
+        """The server takes any override, so a dry run also fails for what `diff` has against one."""
+        if self._dry_run == "server" and self._evaluation.overrides:
+            self._pin_errors = await pin_errors(self._session, adopt=self._plan_options.adopt)
+
+    async def store_overrides_first(self) -> None:
+        """A Service is written with its pins, and the operator would take out those of an override that it lacks."""
         if self._dry_run != "none" or not self._evaluation.overrides:
             return
-        skipped = self._session.live.keys() | self._restored.keys()
-        new = [each.desired for each in self._evaluation.services if each.key not in skipped]
-        for index in needed_by(new, self._evaluation.resources):
+        services = [each.desired for each in self._evaluation.services if each.key not in self._restored]
+        for index in needed_by(services, self._evaluation.resources, self._session.stored_later):
             # `store_resources` tries again, and reports the failure.
             with suppress(ApiError, KindNotServed):
                 self._stored_early[index] = await self._put(*self._evaluation.resources[index])
@@ -195,12 +203,28 @@ class _Apply:
         namespace, name = declared.key
         with self._continue_on_error(ref := ObjectRef(SERVICE.name, name, namespace), index):
             live = self._session.live.pop(declared.key, None)
-            result = await executor.reconcile(declared.desired, live, self._options_for(declared, live))
+            options = self._options_for(declared, live)
+            refusal = None if declared.key in self._restored else self._uncomposed.refusal(declared.desired)
+            if refusal and (await executor.plan(declared.desired, live, options)).action != "unchanged":
+                raise refusal
+            if live and await self._gets_first_record(executor, declared, live, options):
+                # A record is written together with the other managedFields, which the first read did not keep.
+                live = await self._session.client.get(SERVICE, namespace, name)
+            result = await executor.reconcile(declared.desired, live, options)
             if result.service and type_of((service := as_service(result.service))["spec"]) == "LoadBalancer":
                 self._balancers[declared.key] = address_shortfall(service) is not None
             elif result.service and awaits_cleanup(service):
                 self._awaiting_cleanup.append(declared)
             self._emit(events.ServiceApplied(index, ref, result, executor.dry_run))
+
+    async def _gets_first_record(
+        self, executor: Executor, declared: DeclaredService, live: Service, options: PlanOptions
+    ) -> bool:
+        pins = self._session.overrides.pins(declared.desired.namespace)
+        if executor.dry_run == "client" or pins.objects is None or read_records(live):
+            return False
+        intent = (await executor.plan(declared.desired, live, options)).intent
+        return bool(intent and intent.managed_fields)
 
     async def store_resources(self) -> None:
         resources = self._evaluation.resources
@@ -209,6 +233,8 @@ class _Apply:
                 self._emit(Notice(str(preview.unresolved), is_warning=True))
         for doubt in pin_doubts(self._evaluation.overrides, self._evaluation.input_set.catalog):
             self._warn(doubt)
+        for _, error in self._uncomposed.errors if self._dry_run != "server" else ():
+            self._warn(str(error))
         with self._batch("resources", len(resources)):
             # In this order, the operator never sees a profile's user before it, nor makes a Service without its pins.
             for turn in (SERVICE_PROFILE, SERVICE_OVERRIDE, MANAGED_SERVICE):
@@ -217,11 +243,26 @@ class _Apply:
     async def _store(self, index: int) -> None:
         kind, document = self._evaluation.resources[index]
         with self._continue_on_error(ref := ObjectRef(kind.name, name_of(document), namespace_of(document)), index):
+            if kind == MANAGED_SERVICE:
+                self._check_overrides_of(document)
             plan = self._stored_early.get(index) or await self._put(kind, document)
             if kind == SERVICE_OVERRIDE and self._dry_run == "server":
+                if errors := self._pin_errors.get((namespace_of(document), subject_of(document))):
+                    raise MoorlineError("; ".join(errors))
                 await prove_pins(self._session.client, document, self._evaluation.input_set.catalog, self._warn)
             self._stored.append(plan)
             self._emit(events.ResourceStored(index, ref, plan, self._dry_run))
+
+    def _check_overrides_of(self, managed: Document) -> None:
+        """The operator would write its Services at once, without the pins."""
+        states = (each.state for each in self._evaluation.previews if each.resource is managed)
+        for request in (
+            (each for state in states if state for each in state.services) if self._uncomposed.errors else ()
+        ):
+            if refusal := self._uncomposed.refusal(request.desired):
+                stored = self._evaluation.input_set.catalog.stored(MANAGED_SERVICE, *key_of(managed.body))
+                if plan_resource(MANAGED_SERVICE, managed.body, stored).action != "unchanged":
+                    raise refusal
 
     async def _put(self, kind: Kind, document: Document) -> ResourcePlan:
         namespace, name = namespace_of(document), name_of(document)

@@ -13,10 +13,11 @@ from moorline.engine.service.record import APPLY
 from moorline.executor.execute import Executor
 from moorline.executor.overrides import OverrideReader
 from moorline.kube.client import Client
+from moorline.manifest.documents import Document
 from moorline.meta.kinds import Kind
 from moorline.meta.paths import Json, get_nested
 from moorline.meta.store import Key, key_of
-from moorline.resources.lookup import name_of, namespace_of, subject_of
+from moorline.resources.lookup import Lookup, name_of, namespace_of, subject_of
 from moorline.resources.managed_service import DesiredState
 from moorline.resources.update import ResourcePlan, plan_resource
 from moorline.upstream.derive import is_upstreams
@@ -25,9 +26,10 @@ from moorline.workflows.input.load import Session
 from moorline.workflows.input.write_order import write_order
 from moorline.workflows.preview.class_check import with_class_warnings
 from moorline.workflows.preview.deployers import with_deployers
+from moorline.workflows.preview.end_state import as_written, followed_by
 from moorline.workflows.preview.external_ips import with_external_ip_checks
 from moorline.workflows.preview.followers import followers_of, with_stranded_followers
-from moorline.workflows.preview.overrides import pin_doubts, preview_overrides
+from moorline.workflows.preview.overrides import OverridePreview, pin_doubts, preview_overrides
 from moorline.workflows.preview.pin_checks import standing_refusal
 from moorline.workflows.preview.selector_check import with_endpoint_checks
 from moorline.workflows.preview.service_diff import ServiceDiff
@@ -85,33 +87,28 @@ async def diff_input(session: Session, *, adopt: bool, predict_deployers: bool =
     services = await _own_writes(session, PlanOptions(APPLY, allow_replace=True, adopt=adopt))
     if predict_deployers:
         services = await with_deployers(session, services, adopt=adopt)
-    resources = _resource_plans(evaluation)
-    # `apply` creates a dump's Services, so the operator finds them there.
-    restored = {each.key for each in evaluation.services if each.desired.copied_record and each.key not in session.live}
-    retiring: set[Key] = set()
-    for preview in evaluation.previews:
-        if preview.unresolved:
-            errors.append(str(preview.unresolved))
-        if preview.state and not get_nested(preview.resource.body, "spec", "suspend"):
-            operators = await operators_diffs(
-                session.client, preview.state, subject_of(preview.resource), session.overrides
-            )
-            services += (each for each in operators if (each.plan.namespace, each.plan.name) not in restored)
-            retiring.update(key_of(move.old) for move in preview.state.moves)
-    pins = preview_overrides(evaluation.overrides, evaluation.input_set.catalog, services)
-    services = _with_operators_pins(services, pins.services)
+    resources, catalog = _resource_plans(evaluation), evaluation.input_set.catalog
+    errors += (str(preview.unresolved) for preview in evaluation.previews if preview.unresolved)
+    services += await _managed_writes(session)
+    retiring = {key_of(move.old) for _, state in _active(evaluation) for move in state.moves}
+    pins = _preview_pins(session, services)
+    services = _with_operators_pins(with_external_ip_checks(services, catalog), pins, catalog)
     shown = {key_of(preview.resource.body) for preview in evaluation.previews}
     for follower, state in await followers_of(session.client, services, shown):
         operators = await operators_diffs(session.client, state, subject_of(follower), session.overrides)
-        services += (each for each in operators if each.plan.differs)
-    services = with_external_ip_checks(services, evaluation.input_set.catalog)
+        services += with_external_ip_checks([each for each in operators if each.plan.differs], catalog)
     given = [preview.resource for preview in evaluation.previews]
     services = await with_stranded_followers(session.client, services, retiring, given)
     services = await with_cluster_checks(session.client, services)
-    catalog = evaluation.input_set.catalog
-    errors += (*pins.errors, *filter(None, (standing_refusal(each, catalog) for each in evaluation.overrides)))
+    errors += pins.errors
     warnings = pin_doubts(evaluation.overrides, catalog)
     return DiffResult(services, resources, errors, pins.waits, evaluation.spans_namespaces(), warnings)
+
+
+async def pin_errors(session: Session, *, adopt: bool) -> dict[Key, list[str]]:
+    """What `diff` has against the input's overrides, by each one's namespace and subject."""
+    writes = await _own_writes(session, PlanOptions(APPLY, allow_replace=True, adopt=adopt))
+    return _preview_pins(session, writes + await _managed_writes(session)).refusals
 
 
 async def operators_diffs(
@@ -146,16 +143,47 @@ async def _own_writes(session: Session, options: PlanOptions) -> list[ServiceDif
     return found
 
 
-def _with_operators_pins(writes: Sequence[ServiceDiff], pins: Sequence[ServiceDiff]) -> list[ServiceDiff]:
-    """A Service gets a second entry only if the operator has something to change for its overrides."""
-    found = list(writes)
-    places = {(each.plan.namespace, each.plan.name): index for index, each in enumerate(writes)}
-    for each in pins:
-        if each.plan.differs or (index := places.get((each.plan.namespace, each.plan.name))) is None:
-            found.append(each)
-        else:
-            found[index] = found[index].with_warnings(*each.plan.warnings)
+def _active(evaluation: Evaluation) -> list[tuple[Document, DesiredState]]:
+    """The ManagedServices that the operator would act on."""
+    found = ((preview.resource, preview.state) for preview in evaluation.previews)
+    return [
+        (resource, state) for resource, state in found if state and not get_nested(resource.body, "spec", "suspend")
+    ]
+
+
+async def _managed_writes(session: Session) -> list[ServiceDiff]:
+    # `apply` creates a dump's Services, so the operator finds them there.
+    services, found = session.evaluation.services, list[ServiceDiff]()
+    restored = {each.key for each in services if each.desired.copied_record and each.key not in session.live}
+    for resource, state in _active(session.evaluation):
+        operators = await operators_diffs(session.client, state, subject_of(resource), session.overrides)
+        found += (each for each in operators if (each.plan.namespace, each.plan.name) not in restored)
     return found
+
+
+def _preview_pins(session: Session, writes: Sequence[ServiceDiff]) -> OverridePreview:
+    overrides, catalog = session.evaluation.overrides, session.evaluation.input_set.catalog
+    preview = preview_overrides(overrides, catalog, writes, session.overrides)
+    for override in overrides:
+        if refusal := standing_refusal(override, catalog):
+            preview.refuse(namespace_of(override), subject_of(override), refusal)
+    return preview
+
+
+def _with_operators_pins(writes: Sequence[ServiceDiff], pins: OverridePreview, objects: Lookup) -> list[ServiceDiff]:
+    """A write and what the operator changes after it are one entry, which ends where the Service will."""
+    found, later = list(writes), list[ServiceDiff]()
+    places = {(each.plan.namespace, each.plan.name): index for index, each in enumerate(writes)}
+    for step in with_external_ip_checks(pins.services, objects):
+        index = places.get(key := (step.plan.namespace, step.plan.name))
+        if index is not None and not step.plan.differs:
+            found[index] = found[index].with_warnings(*step.plan.warnings)
+        elif index is not None and step.after and as_written(found[index]):
+            found[index], *rest = followed_by(found[index], step, pins.pins[key])
+            later += rest
+        else:
+            later.append(step)
+    return found + later
 
 
 def _resource_plans(evaluation: Evaluation) -> list[ResourcePlan]:

@@ -132,3 +132,59 @@ def test_a_pin_that_a_tool_would_revert_is_no_change_and_no_risk(cluster, manage
     [entry] = cluster.diff(service(type="LoadBalancer"), flags=["-o", "json"]).ok(1).json["services"]
     assert "spec.sessionAffinity" in (paths := [change["path"] for change in entry["changes"]])
     assert "spec.loadBalancerSourceRanges" not in paths and entry["risks"] == [] and entry["deployer"]
+
+
+RANGES = {"loadBalancerSourceRanges": ["10.0.0.0/8"]}
+BALANCER = {"type": "LoadBalancer"}
+
+
+def managed_one(**spec):
+    return resource("ManagedService", "web", template=template(**spec))
+
+
+@pytest.mark.parametrize(
+    ("writer", "before", "after"),
+    [
+        (service, (BALANCER | RANGES, RANGES), (BALANCER, {"sessionAffinity": "None"})),
+        (service, ({}, {"type": "NodePort"}), (BALANCER, {"publishNotReadyAddresses": True})),
+        (managed_one, (BALANCER | RANGES, RANGES), (BALANCER, {"sessionAffinity": "None"})),
+        (managed_one, ({}, {"sessionAffinity": "None"}), (BALANCER, RANGES)),
+    ],
+)
+def test_a_diff_of_a_service_and_its_override_ends_where_the_service_settles(cluster, writer, before, after):
+    cluster.apply(writer(**before[0]), override(**before[1])).ok()
+    eventually(lambda: "pinned" in str(cluster.get("pin", "serviceoverrides", API).get("status")) and cluster.get())
+    file, live = (writer(**after[0]), override(**after[1])), cluster.get()
+    entries = cluster.diff(*file, flags=["-o", "json"]).ok(1).json["services"]
+    [entry] = [each for each in entries if each["changes"]]
+    assert "widens-access" in [each["code"] for each in entry["risks"]]
+    shown = {path: at(live, path) for path in ("spec.type", "spec.loadBalancerSourceRanges")}
+    shown |= {each["path"]: each.get("to") for each in entry["changes"]}
+    cluster.apply(*file).ok()
+    eventually(lambda: {path: at(cluster.get(), path) for path in shown} == shown)
+
+
+def test_a_service_that_becomes_a_load_balancer_has_its_pinned_ranges_in_that_write(cluster):
+    cluster.apply(service()).ok()
+    file = service(**BALANCER), override(**RANGES)
+    assert "+ spec.loadBalancerSourceRanges" in cluster.diff(*file).ok(1).out
+    assert "since ServiceOverride/pin pins it" in cluster.apply(*file).ok().err
+    assert at(cluster.get(), "spec.loadBalancerSourceRanges") == ["10.0.0.0/8"]
+    cluster.delete("pin", "serviceoverrides", API)
+    eventually(lambda: at(cluster.get(), "spec.loadBalancerSourceRanges") is None)
+
+
+def test_a_pin_that_first_takes_effect_in_an_update_is_named(cluster):
+    cluster.apply(service()).ok()
+    Resource(cluster, "ServiceOverride", "pin", target={"name": "web"}, template={"spec": RANGES}).until(
+        "NotApplicable", "Stalled"
+    )
+    assert "since ServiceOverride/pin pins it" in cluster.apply(service(**BALANCER)).ok().err
+
+
+def test_external_ips_that_the_operator_refuses_are_never_written(cluster):
+    file = service(), override(externalIPs=["192.0.2.7"])
+    cluster.apply(*file).ok()
+    eventually(lambda: "ExternalIPsNotAllowed" in str(cluster.get("pin", "serviceoverrides", API).get("status")))
+    assert cluster.apply(*file).ok().out == "service/web unchanged\nserviceoverride/pin unchanged\n"
+    assert at(cluster.get(), "spec.externalIPs") is None

@@ -5,6 +5,7 @@ import pytest
 import moorline
 from moorline.engine.override.managed_fields import read_records
 from tests.support.cli import moorline as run
+from tests.support.deployers import deploy
 from tests.support.manifests import as_yaml, at, service
 from tests.support.operator import API, install, resource
 
@@ -137,3 +138,87 @@ def test_a_server_dry_run_tries_the_pins_themselves(cluster, has_target):
     )
     assert "its pins were not checked" in user.apply(bad, flags=flags).ok().err
     assert [at(each, "spec.type") for each in cluster.list()] == ["ClusterIP"] * has_target
+
+
+def named(name, target=None, **fields):
+    return resource("ServiceOverride", name, target=target or {"name": "web"}, **fields)
+
+
+def written(cluster, mark):
+    return [each["objectRef"]["resource"] for each in cluster.writes(mark)]
+
+
+def test_an_update_carries_the_pins_of_an_override_that_is_stored_before_it(cluster):
+    cluster.create(service())
+    cluster.apply(service()).ok()
+    managers = {each["manager"] for each in at(cluster.get(), "metadata.managedFields")}
+    file = service(type="LoadBalancer"), override(loadBalancerSourceRanges=["10.0.0.0/8"])
+    cluster.apply(*file, flags=["--dry-run=server"]).ok()
+    mark = cluster.sandbox.mark()
+    cluster.apply(*file).ok()
+    assert written(cluster, mark) == ["serviceoverrides", "services"]
+    assert at(cluster.get(), "spec.loadBalancerSourceRanges") == ["10.0.0.0/8"]
+    assert managers < {each["manager"] for each in at(cluster.get(), "metadata.managedFields")}
+
+
+def test_ranges_that_move_from_an_override_to_the_service_are_declared_before_the_pin_ends(cluster):
+    cluster.apply(service(type="LoadBalancer"), override(**PRIVATE)).ok()
+    file, mark = (service(**PRIVATE), override(sessionAffinity="None")), cluster.sandbox.mark()
+    diff = cluster.diff(*file).ok(1)
+    assert "widens-access" not in diff.out and "already as declared" not in diff.err
+    cluster.apply(*file).ok()
+    assert written(cluster, mark) == ["services", "serviceoverrides"]
+
+
+def test_a_label_that_brings_a_service_under_an_override_shows_the_pins_and_their_risk(cluster):
+    cluster.apply(service(), named("pin", {"matchLabels": {"tier": "db"}}, template={"spec": {"type": "LoadBalancer"}}))
+    labelled = service(metadata={"labels": {"tier": "db"}})
+    assert "[widens-access]" in cluster.diff(labelled).ok(1).out
+    assert "widens access" in cluster.apply(labelled).ok().err
+
+
+def test_a_tools_write_and_the_operators_step_after_it_are_one_entry(cluster):
+    assert deploy(cluster, "kustomize-controller", service()) is None
+    diff = cluster.diff(service(type="LoadBalancer"), override(loadBalancerSourceRanges=["10.0.0.0/8"])).ok(1)
+    assert "service/web: update (by Flux, then by the operator, for ServiceOverride/pin)" in diff.out
+    assert "+ spec.loadBalancerSourceRanges" in diff.out and diff.out.count("service/web") == 1
+
+
+@pytest.mark.parametrize("exists", [False, True])
+def test_a_refusal_that_names_no_field_costs_only_the_override_that_caused_it(cluster, deny, exists):
+    cost = {"labels": {"cost": "a"}}
+    deny("has(object.metadata.labels) && 'cost' in object.metadata.labels", service("sample", metadata=cost))
+    if exists:
+        cluster.apply(service()).ok()
+    ranges = named("b-ranges", template={"spec": {"loadBalancerSourceRanges": ["10.0.0.0/8"]}})
+    err = cluster.apply(service(type="LoadBalancer"), named("a-label", template={"metadata": cost}), ranges).ok().err
+    assert "without what ServiceOverride/a-label pins" in err and "without what ServiceOverride/b" not in err
+    assert ": :" not in err and at(cluster.get(), "spec.loadBalancerSourceRanges") == ["10.0.0.0/8"]
+
+
+def test_a_service_is_not_written_without_an_override_of_its_input_that_cannot_be_composed(cluster):
+    broken = named("pin", profiles=["missing"], template={"spec": PRIVATE})
+    for owner in (service(), resource("ManagedService", "web", template={"spec": service()["spec"]})):
+        assert "would lack the pins of ServiceOverride/pin" in cluster.apply(owner, broken).ok(2).err
+    assert cluster.list() == cluster.list("managedservices", API) == []
+    assert "ServiceOverride/pin, which cannot be composed" in cluster.apply(service()).ok().err
+
+
+@pytest.mark.parametrize("exists", [False, True])
+def test_a_server_dry_run_fails_for_a_pin_that_diff_refuses(cluster, exists):
+    if exists:
+        cluster.apply(service(clusterIP="None")).ok()
+    refused = cluster.apply(service(clusterIP="None"), override(type="NodePort"), flags=["--dry-run=server"]).ok(2)
+    assert "a headless Service cannot be a NodePort" in refused.err
+
+
+def test_the_record_of_an_override_that_is_gone_is_named_by_the_library_and_dropped_by_the_next_write(cluster):
+    cluster.apply(service(), override(type="NodePort")).ok()
+    cluster.delete("pin", "serviceoverrides", API)
+    ensured = moorline.ensure(service(), namespace=cluster.namespace, kubeconfig=cluster.kubeconfig)
+    for warnings in (ensured.warnings, moorline.plan(service(), cluster.get()).warnings):
+        assert any("ServiceOverride/pin" in each for each in warnings)
+    cluster.apply(cluster.get()).ok()
+    assert read_records(cluster.get())
+    cluster.apply(service(sessionAffinity="ClientIP")).ok()
+    assert read_records(cluster.get()) == {}

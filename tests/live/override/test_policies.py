@@ -1,7 +1,5 @@
 """Pins beside the cluster's own rules: admission policies, quotas, and fields that two writers share."""
 
-from contextlib import ExitStack
-
 import pytest
 
 from moorline.sandbox import SandboxRequestError
@@ -11,7 +9,6 @@ from tests.support.operator import API
 from tests.support.overrides import override, put, remove_overrides, running_with_webhook, tried
 from tests.support.waiting import eventually
 
-ADMISSION = "/apis/admissionregistration.k8s.io/v1"
 RANGES_FIELD = "loadBalancerSourceRanges"
 RANGES = {RANGES_FIELD: ["10.0.0.0/8"]}
 MODE, HINTS = "service.kubernetes.io/topology-mode", "service.kubernetes.io/topology-aware-hints"
@@ -21,37 +18,6 @@ MODE, HINTS = "service.kubernetes.io/topology-mode", "service.kubernetes.io/topo
 def operator(moorline_sandbox, tmp_path_factory):
     with running_with_webhook(moorline_sandbox, tmp_path_factory.mktemp("operator")) as started:
         yield started
-
-
-@pytest.fixture
-def deny(cluster):
-    """Denies this namespace's writes for which a CEL expression holds, from when `sample` is refused."""
-    with ExitStack() as stack:
-
-        def add(expression, sample, resource="services"):
-            name = cluster.namespace
-            rule = {
-                "apiGroups": ["*"],
-                "apiVersions": ["*"],
-                "resources": [resource],
-                "operations": ["CREATE", "UPDATE"],
-            }
-            only_here = {"namespaceSelector": {"matchLabels": {"kubernetes.io/metadata.name": name}}}
-            check = {"expression": f"!({expression})", "message": "against the rules"}
-            specs = {
-                "validatingadmissionpolicies": {
-                    "matchConstraints": {"resourceRules": [rule]} | only_here,
-                    "validations": [check],
-                },
-                "validatingadmissionpolicybindings": {"policyName": name, "validationActions": ["Deny"]},
-            }
-            for plural, spec in specs.items():
-                cluster.sandbox.request("POST", f"{ADMISSION}/{plural}", {"metadata": {"name": name}, "spec": spec})
-                stack.callback(cluster.sandbox.request, "DELETE", f"{ADMISSION}/{plural}/{name}")
-            url = cluster.url("?dryRun=All", resource, "v1" if resource == "services" else API)
-            eventually(lambda: not tried(cluster.sandbox.request, "POST", url, sample))
-
-        yield add
 
 
 @pytest.fixture(autouse=True)

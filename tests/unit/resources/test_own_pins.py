@@ -162,3 +162,18 @@ def test_a_rename_does_not_lift_a_restriction_that_a_pin_laid_over_a_declared_on
     manifest = service(**PRIVATE | {"loadBalancerSourceRanges": ["0.0.0.0/0"]})
     old = created(manifest, pins(**PRIVATE))
     assert undeclared_restrictions(old, compose(manifest), ()) == ["spec.loadBalancerSourceRanges"]
+
+
+def test_a_rename_is_not_held_back_by_a_restriction_that_the_new_name_gets_too():
+    old = created(service(type="LoadBalancer"), pins(**PRIVATE))
+    successor = compose(service("new", type="LoadBalancer"))
+    assert undeclared_restrictions(old, successor, (), pins(target={"name": "new"}, **PRIVATE)) == []
+    assert undeclared_restrictions(old, successor, (), pins(**PRIVATE)) == ["spec.loadBalancerSourceRanges"]
+
+
+def test_pinned_external_ips_are_left_to_the_operator_and_kept_once_on_record():
+    overrides = pins(externalIPs=["192.0.2.7"], **PRIVATE)
+    spec = created(service(), overrides)["spec"]
+    assert "externalIPs" not in spec and spec["loadBalancerSourceRanges"] == ["10.0.0.0/8"]
+    accepted = created(service(), OwnPins(overrides.objects, is_operator=True))
+    assert accepted["spec"]["externalIPs"] and plan(service(), accepted, overrides).action == "unchanged"

@@ -31,6 +31,8 @@ def diff_lines(result: DiffResult, colour: bool) -> Iterator[str]:
     for each in result.services:
         if each.plan.differs or each.plan.risks:
             by = f"the operator, for {each.operator_for}" if each.operator_for else each.deployer
+            if each.then_for:
+                by = f"{by or 'apply'}, then by the operator, for {each.then_for}"
             yield from plan_lines(each.plan, colour, show_namespace=result.spans_namespaces, by=by)
 
 
@@ -45,19 +47,26 @@ def diff_messages(result: DiffResult, *, allow_replace: bool) -> Iterator[tuple[
             yield "warning", f"{about}: {warning}"
         for words in pin_words(plan):
             yield "note", f"{about}: {words}"
+        if _changes_only_under_pins(plan):
+            yield "note", f"{about}: the declaration changes only where it is pinned; it takes effect once the pin goes"
         if plan.pending:
             yield "note", f"{about}: {pending_words(plan)}"
         if plan.action == "replace" and not (each.operator_for or each.deployer or allow_replace):
             yield "note", f"{about}: apply needs --allow-replace to begin a replacement"
         if plan.reason:
             yield "error", f"{about}: {plan.reason}"
-    plans = (each.plan for each in result.services)
+    plans = (each.plan for each in result.services if not _changes_only_under_pins(each.plan))
     if unrecorded := sum(plan.action == "update" and not (plan.differs or plan.risks) for plan in plans):
         yield "note", f"{counted(unrecorded, 'Service')} already as declared; apply would only record the declaration"
     for warning in result.warnings:
         yield "warning", warning
     for error in result.errors:
         yield "error", error
+
+
+def _changes_only_under_pins(plan: Plan) -> bool:
+    intent = plan.intent
+    return plan.action == "update" and not plan.differs and bool(intent and intent.holders and intent.managed_fields)
 
 
 def risk_summary(result: DiffResult) -> str:

@@ -75,7 +75,8 @@ def _plan(blank: Plan, tool: Tool, manifest: Json, admission: Admission, outcome
         service = api_server.updated({"spec": {}}, admission.admit_create(sent))
     changes = _changes(live, service, manifest)
     warnings = [f"{words}, which may undo the change" for words in owner_markers(live).values() if changes]
-    plan = replace(blank, changes=changes, intent=Intent(service), pinned=admission.pinned)
+    intent = Intent(service, managed_fields=admission.managed_fields)
+    plan = replace(blank, changes=changes, intent=intent, pinned=admission.pinned)
     if changes:
         plan = replace(plan, action="update", warnings=(*warnings, *change_warnings(live, service)))
         plan = plan.with_assessment(assess(live, service))

@@ -3,7 +3,7 @@
 They go through `pin_write`, as any owner's do. But these writers know what they declare, so their records are exact.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from moorline.engine.override.managed_fields import entries_of, read_records, with_records
@@ -44,8 +44,12 @@ def pin_own_write(
     options: OverrideOptions,
     *,
     is_copy: bool = False,
+    edited: Collection[str] = (),
 ) -> Pinned:
-    """`live` and `origin` are None for a create. A copy of a stored Service only sends the pinned values back."""
+    """`live` and `origin` are None for a create. A copy of a stored Service only sends the pinned values back.
+
+    `edited` are the overrides whose layers are newer than their records, so that this write may end a pin.
+    """
     known, defaulted = read_records(live), _with_port_defaults(given)
     written = pin_write(defaulted, origin, overrides, known, options)
     _drop_port_defaults(written.service, given)
@@ -64,6 +68,8 @@ def pin_own_write(
             records[name] = replace(record, pins=record.pins | exact)
     for name in records.keys() & outcomes.keys():
         records[name] = _without_lapsed_ports(records[name], outcomes[name].record)
+        if name in edited:
+            records[name] = replace(records[name], pinned=records[name].pinned.intersection(outcomes[name].pinned))
     holders = {path: name for name, outcome in outcomes.items() for path in outcome.record}
     shown = (
         field

@@ -52,6 +52,7 @@ class Intent:
     deferred_node_ports: Mapping[str, int] = field(default_factory=dict)
     holders: Mapping[Path, str] = field(default_factory=dict)  # the pinned paths, each with its override
     unheld_pins: tuple[tuple[str, str], ...] = ()  # in a create: an override, and why one of its pins does not hold
+    managed_fields: list[Json] | None = None  # in an update: those afterwards, where the overrides' records change
 
 
 @dataclass(frozen=True, slots=True)

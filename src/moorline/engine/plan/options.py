@@ -34,9 +34,10 @@ class PlanOptions:
     # The ServiceOverrides. None plans as if there were none.
     pins: Pins | None = None
     # What a create goes without, since the server has refused it: pinned numbers, and the pins on these paths.
-    # With any such path, an update gets no pin that is not in effect already.
     taken_pins: frozenset[Allocation] = frozenset()
     refused_pins: tuple[Path, ...] = ()
+    # The overrides of which a write gets no pin that is not in effect already, since the server may have refused one.
+    refused_overrides: tuple[str, ...] = ()
 
     @property
     def is_operator(self) -> bool:

@@ -21,17 +21,16 @@ def merge_with_pins(
 ) -> tuple[Merged, Pinned | None]:
     """The pins are taken out first, since a port that they have renamed and renumbered would not be found again."""
     pins = options.pins
-    if pins and (own := pins.without_pins(live, origin)):
-        merged = three_way_merge(desired, own, record, options.cede)
-        pinned = pins.over_update(live, origin, merged.service, declared_in(merged), options)
-        if pinned and merged.pending and not awaits_cleanup(pinned.service):
+    own = pins.without_pins(live, origin) if pins else None
+    merged = three_way_merge(desired, own or origin, record, options.cede)
+    if pins and (pinned := pins.over_update(live, origin, merged.service, declared_in(merged), options)):
+        if merged.pending and not awaits_cleanup(pinned.service):
             merged.release_pending()  # A pin keeps the load balancer, so no cleanup is coming.
-            pinned = pins.over_update(live, origin, merged.service, declared_in(merged), options)
-        if pinned:
-            _keep_immutable_changes(origin, merged.service, pinned)
-            _keep_declared(merged, record, pinned)
-            return replace(merged, service=pinned.service), pinned
-    return three_way_merge(desired, origin, record, options.cede), None
+            pinned = pins.over_update(live, origin, merged.service, declared_in(merged), options) or pinned
+        _keep_immutable_changes(origin, merged.service, pinned)
+        _keep_declared(merged, record, pinned)
+        return replace(merged, service=pinned.service), pinned
+    return three_way_merge(desired, origin, record, options.cede) if own else merged, None
 
 
 def declared_in(merged: Merged) -> Declares:

@@ -11,8 +11,6 @@ from moorline.meta.paths import Json, Path
 if TYPE_CHECKING:
     from moorline.engine.plan.options import PlanOptions
 
-EVERY_PATH: Path = ()
-
 
 @dataclass(frozen=True, slots=True)
 class PinnedField:
@@ -39,6 +37,7 @@ class Pinned:
     fields: tuple[PinnedField, ...] = ()
     managed_fields: list[Json] | None = None  # to send with the write, where the overrides' records change
     problems: tuple[tuple[str, str], ...] = ()  # an override, and why one of its pins does not hold
+    warnings: tuple[str, ...] = ()
 
 
 # Whether the writer itself gives a value for this path.
@@ -54,6 +53,9 @@ class Pins(Protocol):
     def over_update(
         self, live: Service, origin: Service, given: Service, declares: Declares, options: "PlanOptions"
     ) -> Pinned | None: ...
+
+    def tidied(self, live: Service, managed_fields: list[Json] | None) -> list[Json] | None:
+        """The managedFields for a write that is made anyway, without the records of overrides that are gone."""
 
     def over_create(
         self, namespace: str, name: str, given: Service, declares: Declares, options: "PlanOptions"

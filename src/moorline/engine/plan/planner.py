@@ -106,7 +106,7 @@ def _plan_create(blank: Plan, desired: Desired, options: PlanOptions) -> Plan:
         blank.namespace,
         blank.name,
         changes,
-        warnings=warnings,
+        warnings=(*warnings, *pinned.warnings),
         request=request,
         intent=Intent(
             merged.service, deferred_node_ports=deferred, holders=pinned.holders, unheld_pins=pinned.problems

@@ -224,12 +224,13 @@ class UpdatePlanner:
             return replace(self._refuse("needs-replacement", reason), changes=changes).with_assessment(assessment)
 
         set_nested(service, RECORD_PATH, record.encode())
-        intent = Intent(service, frozenset(merged.dropped), holders=pinned.holders)
-        warnings = (*self.warnings, *self._headless_warning(service), *change_warnings(live, service))
+        entries = options.pins.tidied(live, pinned.managed_fields) if options.pins else None
+        intent = Intent(service, frozenset(merged.dropped), holders=pinned.holders, managed_fields=entries)
+        warnings = (*self.warnings, *self._headless_warning(service), *change_warnings(live, service), *pinned.warnings)
         done = replace(blank, action="update", changes=changes, warnings=warnings).with_assessment(assessment)
         if self.checkpoint or immutable:
             return self._next_phase(replace(done, action="replace"), intent, record)
-        return replace(done, request=patch_request(live, service, pinned.managed_fields), intent=intent)
+        return replace(done, request=patch_request(live, service, entries), intent=intent)
 
     def _pin_in_the_way(self, immutable: Path) -> str | None:
         return pin_in_the_way(self.pinned, self.origin, replacement.intermediate_state(self.origin, immutable)[1])
@@ -252,7 +253,7 @@ class UpdatePlanner:
             return replace(plan, request=patch_request(self.live, intermediate), intent=replace(intent, phase="begin"))
         if awaits_cleanup(self.live):
             return replace(plan, intent=replace(intent, phase="wait"))
-        request = patch_request(self.live, intent.service, self.pinned.managed_fields)
+        request = patch_request(self.live, intent.service, intent.managed_fields)
         return replace(plan, request=request, intent=replace(intent, phase="finish"))
 
     def _headless_warning(self, service: Service) -> list[str]:

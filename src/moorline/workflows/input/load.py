@@ -2,7 +2,7 @@
 
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import AbstractContextManager, AsyncExitStack, asynccontextmanager, nullcontext
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from moorline.engine.compose.validate import near_misses
 from moorline.engine.plan.options import PlanOptions
@@ -53,16 +53,25 @@ class Session:
     live: dict[Key, Service]
     prune_selector: Selector | None  # None without --prune
     overrides: OverrideReader
+    stored_later: set[Key] = field(default_factory=set)  # the overrides that `apply` stores after the Services
 
     async def read_overrides(self) -> None:
         await self.overrides.read((each.desired, self.live.get(each.key)) for each in self.evaluation.services)
+        if given := [each for each in self.evaluation.overrides if each.source]:
+            # Late, since most inputs need no override engine.
+            from moorline.workflows.input.needed_overrides import stored_later
+
+            services = [each.desired for each in self.evaluation.services]
+            self.stored_later = stored_later(services, self.live, given, self.evaluation.input_set.catalog)
 
     def with_pins(self, declared: DeclaredService, live: Service | None, options: PlanOptions) -> PlanOptions:
         """Call `read_overrides` first. A dump has its pins already, and they must not be taken for its own values."""
         pins = self.overrides.pins(declared.desired.namespace)
         if not declared.is_derived and is_stored_copy(declared.root.body):
             return replace(options, pins=replace(pins, is_copy=True) if live else None)
-        return replace(options, pins=pins)
+        later = frozenset(name for namespace, name in self.stored_later if namespace == declared.desired.namespace)
+        gone = pins.missing(live) if live else frozenset()
+        return replace(options, pins=replace(pins, brings_pins=True, stored_later=later, gone=gone))
 
     async def prunable(self) -> list[Service]:
         """What `apply` made, in the input's namespaces, that matches -l and is no longer declared."""

@@ -1,22 +1,82 @@
-"""Which of the input's resources have to be stored before a new Service is created."""
+"""Which of the input's resources have to be stored before its Services are written."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from moorline.engine.compose.desired import Desired
+from moorline.engine.override.apply import pin
+from moorline.engine.override.model import OverrideOptions
+from moorline.engine.service.fields import TYPE, type_of
+from moorline.engine.service.types import Service
 from moorline.manifest.documents import Document
+from moorline.meta.errors import MoorlineError
 from moorline.meta.kinds import SERVICE_OVERRIDE, SERVICE_PROFILE, Kind
 from moorline.meta.paths import get_nested
-from moorline.resources.lookup import name_of
+from moorline.meta.store import Key
+from moorline.resources.lookup import Lookup, name_of, namespace_of, subject_of
+from moorline.resources.own_pins import pinned_paths
+from moorline.resources.service_override import layers_or_error, overrides_for
 from moorline.workflows.preview.pinned_services import is_target
 
 
-def needed_by(services: Sequence[Desired], resources: Sequence[tuple[Kind, Document]]) -> list[int]:
+def stored_later(
+    services: Sequence[Desired], live: Mapping[Key, Service], overrides: Sequence[Document], objects: Lookup
+) -> set[Key]:
+    """The overrides that wait for the Services, each as its namespace and subject.
+
+    An edit that ends a pin gives the owner's value back, so the newly declared one has to be on record by then. It
+    does not wait if a Service needs its other pins from the first moment.
+    """
+    found = set()
+    for override in overrides:
+        targets = [(each, live.get((each.namespace, each.name))) for each in services if is_target(each, override)]
+        ends_pin = any(stored and _ends_a_pin(override, stored, objects) for _, stored in targets)
+        if ends_pin and not any(_is_newly_exposed(*each) for each in targets):
+            found.add((namespace_of(override), subject_of(override)))
+    return found
+
+
+def _ends_a_pin(override: Document, live: Service, objects: Lookup) -> bool:
+    if not pinned_paths(live):
+        return False
+    subject, matches = subject_of(override), overrides_for(live, namespace_of(override), objects)
+    outcomes = pin(live, live, [each.input for each in matches], OverrideOptions()).outcomes
+    return any(each.record.pinned - {*outcomes[subject].pinned} for each in matches if each.input.name == subject)
+
+
+def _is_newly_exposed(desired: Desired, live: Service | None) -> bool:
+    if live is None:
+        return True
+    may_change = type_of(live["spec"]) != "LoadBalancer" and TYPE not in pinned_paths(live)
+    return may_change and type_of(desired.controlling_fields()) == "LoadBalancer"
+
+
+def needed_by(
+    services: Sequence[Desired], resources: Sequence[tuple[Kind, Document]], later: Collection[Key]
+) -> list[int]:
     """The places of the overrides that select these Services, after those of their profiles."""
     overrides = {
         index: document
         for index, (kind, document) in enumerate(resources)
-        if kind == SERVICE_OVERRIDE and any(is_target(desired, document) for desired in services)
+        if kind == SERVICE_OVERRIDE and (namespace_of(document), subject_of(document)) not in later
+        if any(is_target(desired, document) for desired in services)
     }
     used = {name for each in overrides.values() for name in get_nested(each.body, "spec", "profiles") or ()}
     profiles = (i for i, (kind, each) in enumerate(resources) if kind == SERVICE_PROFILE and name_of(each) in used)
     return [*profiles, *overrides]
+
+
+class UncomposedOverrides:
+    """The input's overrides whose pins are unknown, as when a profile is missing."""
+
+    def __init__(self, overrides: Sequence[Document], objects: Lookup) -> None:
+        self.errors = [
+            (each, error) for each in overrides if each.source and (error := layers_or_error(each, objects)[1])
+        ]
+
+    def refusal(self, desired: Desired) -> MoorlineError | None:
+        """Why this Service must not be written."""
+        for override, error in self.errors:
+            if is_target(desired, override):
+                lacks = f"service/{desired.name} would lack the pins of {subject_of(override)}"
+                return MoorlineError(f"is not written, since {lacks}: {error}")
+        return None

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
-from moorline.engine.compose.layer import ParsedLayer
 from moorline.engine.plan.model import Plan
 from moorline.engine.plan.planner import EXTERNAL_IPS_REFUSAL
 from moorline.engine.service.fields import EXTERNAL_IPS
@@ -12,6 +11,7 @@ from moorline.meta.errors import InvalidInput
 from moorline.meta.kinds import MANAGED_SERVICE, SERVICE_OVERRIDE
 from moorline.meta.objects import condition
 from moorline.meta.paths import Json, get_nested
+from moorline.resources.external_ips import external_ips_of
 from moorline.resources.lookup import Lookup
 from moorline.resources.templates import upper_layers
 from moorline.workflows.preview.service_diff import ServiceDiff
@@ -52,7 +52,5 @@ def _asking_resources(diff: ServiceDiff, objects: Lookup) -> Iterator[Json]:
 
 def _sets_external_ips(resource: Document, objects: Lookup) -> bool:
     with suppress(InvalidInput):
-        for layer in reversed(upper_layers(resource, objects)):
-            if entry := ParsedLayer(layer, 0).fields.get(EXTERNAL_IPS):
-                return entry.value is not None
+        return bool(external_ips_of(upper_layers(resource, objects)))
     return False

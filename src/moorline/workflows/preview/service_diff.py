@@ -16,6 +16,7 @@ class ServiceDiff:
     live: Service | None = None  # what an update starts from
     expected: Service | None = None  # the result of a change that another operator makes, so that the plan lacks it
     deployer: str = ""  # Helm, Flux or Argo CD, where the plan is that tool's next run
+    then_for: str = ""  # the overrides for which the operator changes it afterwards, where the plan includes that
 
     @property
     def after(self) -> Service | None:

@@ -1,0 +1,42 @@
+"""Fixtures that several of the override tests share."""
+
+from contextlib import ExitStack
+
+import pytest
+
+from tests.support.operator import API
+from tests.support.overrides import tried
+from tests.support.waiting import eventually
+
+ADMISSION = "/apis/admissionregistration.k8s.io/v1"
+
+
+@pytest.fixture
+def deny(cluster):
+    """Denies this namespace's writes for which a CEL expression holds, from when `sample` is refused."""
+    with ExitStack() as stack:
+
+        def add(expression, sample, resource="services"):
+            name = cluster.namespace
+            rule = {
+                "apiGroups": ["*"],
+                "apiVersions": ["*"],
+                "resources": [resource],
+                "operations": ["CREATE", "UPDATE"],
+            }
+            only_here = {"namespaceSelector": {"matchLabels": {"kubernetes.io/metadata.name": name}}}
+            check = {"expression": f"!({expression})", "message": "against the rules"}
+            specs = {
+                "validatingadmissionpolicies": {
+                    "matchConstraints": {"resourceRules": [rule]} | only_here,
+                    "validations": [check],
+                },
+                "validatingadmissionpolicybindings": {"policyName": name, "validationActions": ["Deny"]},
+            }
+            for plural, spec in specs.items():
+                cluster.sandbox.request("POST", f"{ADMISSION}/{plural}", {"metadata": {"name": name}, "spec": spec})
+                stack.callback(cluster.sandbox.request, "DELETE", f"{ADMISSION}/{plural}/{name}")
+            url = cluster.url("?dryRun=All", resource, "v1" if resource == "services" else API)
+            eventually(lambda: not tried(cluster.sandbox.request, "POST", url, sample))
+
+        yield add
