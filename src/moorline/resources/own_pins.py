@@ -177,7 +177,7 @@ def _for_create(matched: "MatchedOverride", refused: tuple[Path, ...]) -> "Overr
 
 def _is_rejected(matched: "MatchedOverride") -> bool:
     is_stored = matched.document.body.get("spec") == matched.resource.get("spec")
-    return is_stored and stalled_for(matched.resource, "Rejected") is not None
+    return is_stored and stalled_for(matched.resource, "Rejected", "Invalid") is not None
 
 
 def _uncomposed(matches: "Sequence[MatchedOverride]") -> tuple[str, ...]:

@@ -1,6 +1,5 @@
 """The ServiceOverrides that bear on a Service, for the controller, the webhook and the preview alike."""
 
-import json
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 
@@ -20,14 +19,14 @@ from moorline.manifest.documents import Document
 from moorline.meta.errors import InvalidInput
 from moorline.meta.kinds import SERVICE_OVERRIDE
 from moorline.meta.labels import has_labels, selector_text
-from moorline.meta.names import stable_hash
 from moorline.meta.paths import ANNOTATIONS, LABELS, Json, KubeObject, Path, format_path, get_nested
 from moorline.meta.validation import host_name
 from moorline.resources import indexes
+from moorline.resources.last_good import decode_layers, fingerprint_of
 from moorline.resources.limits import MOST_OVERRIDES, MOST_PINNED, count_values
 from moorline.resources.lookup import Lookup, name_of, namespace_of, problem_at, subject_of
 from moorline.resources.precedence import precedence_key
-from moorline.resources.status import LastGood, TargetEntry
+from moorline.resources.status import TargetEntry
 from moorline.resources.templates import upper_layers
 
 _TOO_MANY = (
@@ -238,28 +237,6 @@ def _with_owners_labels(service: Service, records: Iterable[Pins]) -> Service:
             if p[:2] == LABELS and get_nested(service, *p) in pin.applied
         }
     return {"metadata": service["metadata"] | {"labels": labels}}
-
-
-def fingerprint_of(layers: Sequence[Layer] | None) -> str:
-    content = None if layers is None else [(layer.body, layer.protect) for layer in layers]
-    return stable_hash(json.dumps(content, sort_keys=True, default=str), 16)
-
-
-def encode_layers(override: Json, layers: Sequence[Layer]) -> LastGood:
-    listed = [{"name": layer.name, "body": layer.body, "protect": layer.protect} for layer in layers]
-    text = json.dumps(listed, sort_keys=True, separators=(",", ":"))
-    return LastGood(hash=fingerprint_of(layers), target=describe_target(override), layers=text)
-
-
-def decode_layers(stored: LastGood | None) -> list[Layer]:
-    """Others can edit a status, so what is not as it was stored gives no layers."""
-    try:
-        listed = json.loads(get_nested(stored, "layers") or "[]")
-        layers = [Layer(each["body"], str(each["name"]), tuple(each["protect"])) for each in listed]
-        is_intact = fingerprint_of(layers) == get_nested(stored, "hash")
-        return layers if is_intact and not any(ParsedLayer(layer, 0).problems for layer in layers) else []
-    except (KeyError, TypeError, ValueError, RecursionError):
-        return []
 
 
 def layers_or_error(override: Document, objects: Lookup) -> tuple[list[Layer] | None, InvalidInput | None]:

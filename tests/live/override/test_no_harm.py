@@ -67,6 +67,16 @@ def test_a_refused_edit_stalls_with_no_target_and_the_first_create_gets_the_last
     eventually(lambda: cluster.get()["spec"]["type"] == "ClusterIP")
 
 
+def test_an_edit_whose_fields_contradict_each_other_leaves_a_new_service_the_last_good_pins(cluster):
+    pin = pin_note(cluster)
+    pin.until("TargetNotFound")
+    pin.edit(template={"spec": {"type": "ClusterIP", "ports": [{"name": "web", "nodePort": 30044}]}}).until("Invalid")
+    assert at(cluster.create(edge("created")), NOTE) == "pinned"
+    cluster.create(service("labelled"))
+    cluster.edit({"metadata": {"labels": EDGE["matchLabels"]}}, "labelled")
+    eventually(lambda: at(cluster.get("labelled"), NOTE) == "pinned")
+
+
 def test_an_override_that_was_never_good_stays_out_of_a_create_and_another_gets_in(cluster):
     bad = override(cluster, "bad", type="NodePort", ports=[{"name": "web", "nodePort": 8123}])
     bad.until("Rejected", "Stalled")

@@ -14,7 +14,8 @@ from moorline.operator.override.progress import ProgressBoard
 from moorline.operator.override.target_policy import REJECTED, PatchResult, Target, TargetPolicy
 from moorline.operator.override.target_report import TargetReport, report_on
 from moorline.operator.runtime.metrics import Metrics
-from moorline.resources.service_override import decode_layers, encode_layers, overrides_for
+from moorline.resources.last_good import decode_layers, encode_layers
+from moorline.resources.service_override import overrides_for
 from tests.support.clock import FakeClock
 from tests.support.stored import KEY, NAMESPACE, api_error, edited, lookup, override, stored_service, with_record
 
@@ -109,7 +110,7 @@ def test_after_a_rejection_the_pins_in_effect_hold_with_no_write(policy):
 
 
 def test_a_service_with_no_pins_yet_falls_back_to_the_last_good_layers(policy):
-    good = {"lastGood": encode_layers(override(), [Layer({"metadata": {"labels": {"tier": "good"}}})])}
+    good = {"lastGood": encode_layers("named web", [Layer({"metadata": {"labels": {"tier": "good"}}})])}
     target = target_of(override(tier="bad", status=good), OWNERS)
     assert changes(policy.plan(target, target.fallbacks[0])[1]) == [("metadata.labels[tier]", "good")]
     retargeted = override(tier="bad", status=good, target={"matchLabels": {"tier": "owner"}})
@@ -119,7 +120,7 @@ def test_a_service_with_no_pins_yet_falls_back_to_the_last_good_layers(policy):
 
 @pytest.mark.parametrize("damage", [{"hash": "other"}, {"layers": "[3]"}, {"layers": "{"}])
 def test_last_good_layers_that_were_edited_count_for_nothing(damage):
-    assert decode_layers(encode_layers(override(), [Layer({"spec": {"type": "NodePort"}})]) | damage) == []
+    assert decode_layers(encode_layers("named web", [Layer({"spec": {"type": "NodePort"}})]) | damage) == []
 
 
 def test_another_overrides_untried_pins_are_not_sent_along(policy):

@@ -11,7 +11,8 @@ from moorline.operator.common.service_status import summary_of
 from moorline.operator.override.progress import Progress
 from moorline.operator.override.target_report import TargetReport
 from moorline.operator.runtime.conditions import ReconcileResult
-from moorline.resources.service_override import decode_layers, describe_target, encode_layers
+from moorline.resources.last_good import decode_layers, encode_layers
+from moorline.resources.service_override import describe_target
 from moorline.resources.status import LastGood, Summary, TargetEntry
 
 MOST_LISTED = 100
@@ -69,7 +70,11 @@ def is_accepted(reports: Sequence[TargetReport], fingerprint: str) -> bool:
 
 
 def last_good(resource: Json, accepted: Sequence[Layer] | None) -> LastGood:
-    return encode_layers(resource, accepted) if accepted else get_nested(resource, "status", "lastGood") or LastGood()
+    return (
+        encode_layers(describe_target(resource), accepted)
+        if accepted
+        else get_nested(resource, "status", "lastGood") or LastGood()
+    )
 
 
 def types_at_stake(good: LastGood, reports: Sequence[TargetReport]) -> frozenset[str]:

@@ -125,7 +125,6 @@ class TargetReconciler:
         own, rejection, invalid = target.matched.input, None, None
         for candidate in (*([own] if own.layers is not None else []), *target.fallbacks):
             failure = await self._try(target, candidate, reader)
-            invalid = invalid or (target.outcome.invalid if candidate is own else None)
             if not (isinstance(failure, InvalidInput) or (failure and failure.reason == REJECTED)):
                 target.is_in_effect, target.problem = not failure, failure
                 break
@@ -142,6 +141,8 @@ class TargetReconciler:
     ) -> ReconcileResult | InvalidInput | None:
         """Puts these pins into effect, or says why they are not."""
         step, write = self._policy.plan(target, own)
+        if own.layers is not None and target.outcome.invalid:
+            return target.outcome.invalid
         # A field that this server lacks makes the override invalid. Otherwise it would be patched without end.
         if (desired := target.outcome.desired) and (problems := await self._schema.problems(desired)):
             return InvalidInput(problems)

@@ -113,6 +113,8 @@ class CreatePinner:
         unavailable, budget = create.contested(inputs), RetryBudget(self._clock)
         while True:
             write = create.pinned(inputs, unavailable)
+            if any(outcome.invalid for outcome in write.result.outcomes.values()):
+                return None
             added, is_real = create.added(write), not request.get("dryRun")
             await self._claim(added if is_real else ())
             error = await self._refusal(request["namespace"], create, write, is_real=is_real)
