@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from moorline.executor.results import NotAsDeclared, Refused, Result
     from moorline.kube.client import connect
     from moorline.meta.errors import InvalidInput, MoorlineError
-    from moorline.resources.library_plan import plan
+    from moorline.resources.override.library_plan import plan
 
 __all__ = [
     "Change",
@@ -46,7 +46,7 @@ _HOMES = {
     "engine.compose.desired": ("Desired",),
     "meta.errors": ("InvalidInput", "MoorlineError"),
     "engine.compose.layer": ("Layer",),
-    "resources.library_plan": ("plan",),
+    "resources.override.library_plan": ("plan",),
     "engine.plan.model": ("Plan", "Request"),
     "kube.client": ("connect",),
     "executor.ensure": ("ensure", "ensure_async"),

@@ -20,7 +20,7 @@ from moorline.executor.server_schema import ServerSchema
 from moorline.kube.client import Client, connect
 from moorline.meta.errors import InvalidInput, MoorlineError, Problem
 from moorline.meta.validation import dns_label
-from moorline.resources.own_pins import held_pin_warnings, library_pins
+from moorline.resources.override.own_pins import held_pin_warnings, library_pins
 
 
 async def ensure_async(

@@ -39,7 +39,7 @@ from moorline.kube.errors import ApiError, Unreachable, is_transient
 from moorline.meta.errors import MoorlineError
 from moorline.meta.paths import as_json, clone, get_nested, set_nested
 from moorline.meta.store import Key
-from moorline.resources.own_pins import RECORDED_PINS
+from moorline.resources.override.own_pins import RECORDED_PINS
 
 _POLL_SECONDS = 0.25
 

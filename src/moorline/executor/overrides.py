@@ -14,7 +14,7 @@ from moorline.meta.kinds import SERVICE_OVERRIDE, SERVICE_PROFILE, Kind
 from moorline.meta.paths import LABELS, Json, get_nested
 from moorline.resources.catalog import Catalog, Query
 from moorline.resources.lookup import namespace_of
-from moorline.resources.own_pins import RECORDED_PINS, OwnPins
+from moorline.resources.override.own_pins import RECORDED_PINS, OwnPins
 
 
 class OverrideReader:

@@ -12,8 +12,8 @@ from moorline.engine.service.types import Service
 from moorline.executor.retry import taken_allocations
 from moorline.kube.errors import ApiError, Unreachable
 from moorline.meta.errors import MoorlineError
-from moorline.resources.own_pins import pinned_paths, recorded_fields
-from moorline.resources.refusal_causes import is_about
+from moorline.resources.override.own_pins import pinned_paths, recorded_fields
+from moorline.resources.override.refusal_causes import is_about
 
 _MOST_TRIES = 32
 

@@ -30,7 +30,7 @@ from moorline.resources.lookup import (
     subject_of,
 )
 from moorline.resources.moves import POD_NAME_LABEL, Move, ServiceRequest, plan_move, successors_of, without_node_ports
-from moorline.resources.own_pins import OwnPins
+from moorline.resources.override.own_pins import OwnPins
 from moorline.resources.precedence import precedence_key
 from moorline.resources.status import ManagedEntry, Retiring
 from moorline.resources.templates import checked_paths, upper_layers

@@ -16,7 +16,7 @@ from moorline.manifest.documents import Document
 from moorline.meta.errors import InvalidInput, Problem
 from moorline.meta.paths import OWNERS
 from moorline.resources.lookup import Lookup, namespace_of, problem_at
-from moorline.resources.own_pins import RECORDED_PINS
+from moorline.resources.override.own_pins import RECORDED_PINS
 from moorline.upstream.source import Declaration, Removal, Source
 
 

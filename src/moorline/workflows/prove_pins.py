@@ -12,8 +12,8 @@ from moorline.kube.errors import is_transient
 from moorline.manifest.documents import Document
 from moorline.meta.errors import MoorlineError
 from moorline.resources.lookup import Lookup, namespace_of, subject_of
-from moorline.resources.override_stand_in import refused_pins, stand_in
-from moorline.resources.service_override import layers_or_error
+from moorline.resources.override.matching import layers_or_error
+from moorline.resources.override.stand_in import refused_pins, stand_in
 from moorline.workflows.preview.overrides import live_targets, preview_overrides
 
 

@@ -29,8 +29,8 @@ from moorline.meta.store import Key, key_of
 from moorline.resources.catalog import Catalog
 from moorline.resources.managed_service import DesiredState, desired_state
 from moorline.resources.moves import Move, ServiceRequest
+from moorline.resources.override.matching import asks_for_address
 from moorline.resources.schemas import duration_seconds
-from moorline.resources.service_override import asks_for_address
 from moorline.resources.status import seconds_since
 from moorline.workflows.preview.overrides import pins_alone, preview_overrides
 from moorline.workflows.store import wait_until_ready

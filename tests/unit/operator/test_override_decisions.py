@@ -14,8 +14,8 @@ from moorline.operator.override.progress import ProgressBoard
 from moorline.operator.override.target_policy import REJECTED, PatchResult, Target, TargetPolicy
 from moorline.operator.override.target_report import TargetReport, report_on
 from moorline.operator.runtime.metrics import Metrics
-from moorline.resources.last_good import decode_layers, encode_layers
-from moorline.resources.service_override import overrides_for
+from moorline.resources.override.last_good import decode_layers, encode_layers
+from moorline.resources.override.matching import overrides_for
 from tests.support.clock import FakeClock
 from tests.support.stored import KEY, NAMESPACE, api_error, edited, lookup, override, stored_service, with_record
 

@@ -13,7 +13,7 @@ from moorline.operator.override.webhook import review
 from moorline.operator.override.webhook.create_policy import Create
 from moorline.operator.override.webhook.deleted_services import DeletedServices
 from moorline.operator.override.webhook.resends import ResendCounter
-from moorline.resources.service_override import overrides_for
+from moorline.resources.override.matching import overrides_for
 from tests.support.manifests import at, service
 from tests.support.stored import KEY, NAMESPACE, lookup, override, stored_service, with_record
 

@@ -4,7 +4,7 @@ import pytest
 
 from moorline.meta.errors import InvalidInput
 from moorline.resources.limits import is_too_large
-from moorline.resources.service_override import overrides_for
+from moorline.resources.override.matching import overrides_for
 from tests.support.stored import NAMESPACE, lookup, managed_service, override, request_of, stored_service
 
 

@@ -14,7 +14,7 @@ from moorline.manifest.documents import Document
 from moorline.meta.kinds import SERVICE_OVERRIDE
 from moorline.meta.paths import clone
 from moorline.resources.catalog import Catalog
-from moorline.resources.own_pins import OwnPins
+from moorline.resources.override.own_pins import OwnPins
 from moorline.resources.restrictions import undeclared_restrictions
 from tests.support.manifests import CLEANUP_FINALIZER, service
 from tests.support.operator import resource

@@ -1,4 +1,4 @@
-"""What the planner needs to know of ServiceOverrides. `resources.own_pins` provides it."""
+"""What the planner needs to know of ServiceOverrides. `resources.override.own_pins` provides it."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field

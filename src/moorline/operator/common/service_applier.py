@@ -40,7 +40,7 @@ from moorline.operator.runtime.logs import data
 from moorline.operator.runtime.metrics import Metrics
 from moorline.operator.runtime.status_writer import log_name
 from moorline.resources.moves import ServiceRequest
-from moorline.resources.own_pins import RECORDED_PINS, OwnPins
+from moorline.resources.override.own_pins import RECORDED_PINS, OwnPins
 
 log = logging.getLogger(__name__)
 

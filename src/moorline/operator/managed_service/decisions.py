@@ -22,7 +22,7 @@ from moorline.operator.runtime.conditions import ReconcileResult
 from moorline.resources import endpoint_mirror
 from moorline.resources.lookup import Lookup
 from moorline.resources.moves import ServiceRequest
-from moorline.resources.own_pins import pinned_paths
+from moorline.resources.override.own_pins import pinned_paths
 from moorline.resources.status import ManagedEntry
 
 

@@ -21,7 +21,7 @@ from moorline.operator.runtime.cache import CacheReader
 from moorline.operator.runtime.conditions import ReconcileResult
 from moorline.operator.runtime.errors import StaleCache
 from moorline.resources.moves import Move, ServiceRequest
-from moorline.resources.own_pins import pinned_paths
+from moorline.resources.override.own_pins import pinned_paths
 from moorline.resources.status import ManagedEntry
 
 _NAMES_PER_LIST = 50

@@ -28,8 +28,8 @@ from moorline.operator.runtime.conditions import ReconcileResult
 from moorline.operator.runtime.errors import is_stale_read, result_for
 from moorline.operator.runtime.options import is_in_shard
 from moorline.operator.runtime.workqueue import MOST_URGENT, WorkQueue
-from moorline.resources.last_good import fingerprint_of
-from moorline.resources.service_override import layers_or_error, target_names
+from moorline.resources.override.last_good import fingerprint_of
+from moorline.resources.override.matching import layers_or_error, target_names
 from moorline.resources.status import ServiceOverrideStatus
 
 _PROGRESSING = "Progressing"

@@ -13,7 +13,7 @@ from moorline.kube.client import Client
 from moorline.kube.errors import is_transient
 from moorline.manifest.documents import Document
 from moorline.resources.lookup import namespace_of
-from moorline.resources.override_stand_in import pinned_node_ports, refused_pins, stand_in
+from moorline.resources.override.stand_in import pinned_node_ports, refused_pins, stand_in
 
 _INVALID_NAME = "Moorline checks allocations with this create, which always fails"
 _PORT_RANGE = re.compile(r"range of valid ports is (\d+)-(\d+)")

@@ -24,7 +24,7 @@ from moorline.operator.runtime.errors import is_stale_read, result_for
 from moorline.operator.runtime.options import is_in_shard
 from moorline.resources import indexes
 from moorline.resources.limits import TOO_LARGE, is_too_large
-from moorline.resources.service_override import MatchedOverride, overrides_for, selects, target_entry
+from moorline.resources.override.matching import MatchedOverride, overrides_for, selects, target_entry
 from moorline.resources.status import TargetEntry
 
 _DONE = ReconcileResult("ready", "AsDeclared", "")

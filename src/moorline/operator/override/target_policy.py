@@ -26,7 +26,7 @@ from moorline.operator.common.rejection_backoff import RejectionBackoff
 from moorline.operator.common.service_status import previous_spec_of
 from moorline.operator.runtime.conditions import ReconcileResult
 from moorline.operator.runtime.metrics import Metrics
-from moorline.resources.service_override import MatchedOverride, plan_of
+from moorline.resources.override.matching import MatchedOverride, plan_of
 
 REJECTED = "Rejected"
 _FIGHT_HINT = "run the operator with its webhook, or drop the pin and use a ManagedService"

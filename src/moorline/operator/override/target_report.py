@@ -16,7 +16,7 @@ from moorline.operator.common.waits import awaiting_address, awaiting_cleanup, k
 from moorline.operator.override.target_policy import Target
 from moorline.operator.runtime.conditions import ReconcileResult
 from moorline.operator.runtime.errors import result_for
-from moorline.resources.service_override import asks_for_address
+from moorline.resources.override.matching import asks_for_address
 from moorline.resources.status import TargetEntry
 from moorline.upstream.registry import stall_warning
 

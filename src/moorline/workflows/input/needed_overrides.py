@@ -13,8 +13,8 @@ from moorline.meta.kinds import SERVICE_OVERRIDE, SERVICE_PROFILE, Kind
 from moorline.meta.paths import get_nested
 from moorline.meta.store import Key
 from moorline.resources.lookup import Lookup, name_of, namespace_of, subject_of
-from moorline.resources.own_pins import pinned_paths
-from moorline.resources.service_override import layers_or_error, overrides_for
+from moorline.resources.override.matching import layers_or_error, overrides_for
+from moorline.resources.override.own_pins import pinned_paths
 from moorline.workflows.preview.pinned_services import is_target
 
 

@@ -10,7 +10,7 @@ from moorline.engine.service.fields import field_at
 from moorline.engine.service.types import Allocation, Service
 from moorline.meta.errors import Problem
 from moorline.meta.store import Key
-from moorline.resources.own_pins import RECORDED_PINS
+from moorline.resources.override.own_pins import RECORDED_PINS
 from moorline.workflows.input.input_set import DeclaredService
 
 

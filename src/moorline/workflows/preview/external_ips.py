@@ -11,8 +11,8 @@ from moorline.meta.errors import InvalidInput
 from moorline.meta.kinds import MANAGED_SERVICE, SERVICE_OVERRIDE
 from moorline.meta.objects import condition
 from moorline.meta.paths import Json, get_nested
-from moorline.resources.external_ips import external_ips_of
 from moorline.resources.lookup import Lookup
+from moorline.resources.override.external_ips import external_ips_of
 from moorline.resources.templates import upper_layers
 from moorline.workflows.preview.service_diff import ServiceDiff
 

@@ -17,7 +17,7 @@ from moorline.meta.errors import InvalidInput, Problem
 from moorline.meta.paths import get_nested
 from moorline.meta.store import Key, key_of
 from moorline.resources.lookup import Lookup, Unresolved, namespace_of, subject_of
-from moorline.resources.service_override import (
+from moorline.resources.override.matching import (
     MatchedOverride,
     describe_target,
     layers_of,

@@ -16,7 +16,7 @@ from moorline.engine.service.warnings import change_warnings
 from moorline.meta.paths import get_path
 from moorline.meta.store import Key
 from moorline.resources.lookup import subject_of
-from moorline.resources.own_pins import pinned_paths, recorded_fields
+from moorline.resources.override.own_pins import pinned_paths, recorded_fields
 from moorline.upstream.derive import is_upstreams, operators_plan
 from moorline.upstream.expand import ObsoleteService, is_managed
 from moorline.upstream.unapplied import unapplied_on

@@ -23,7 +23,7 @@ from moorline.operator.override.webhook.create import CreatePinner
 from moorline.operator.override.webhook.reachability import PROBE_ANSWER
 from moorline.operator.override.webhook.resends import ResendCounter
 from moorline.resources.limits import TOO_LARGE, is_too_large
-from moorline.resources.service_override import MatchedOverride, inputs_for_update, overrides_for
+from moorline.resources.override.matching import MatchedOverride, inputs_for_update, overrides_for
 
 
 class AdmissionHandler:

@@ -22,7 +22,7 @@ from moorline.operator.override.server_checks import allocation_refusal, dry_run
 from moorline.operator.override.webhook.configuration import TIMEOUT_SECONDS
 from moorline.operator.override.webhook.create_policy import Create, UnstoredCreates, candidates
 from moorline.operator.override.webhook.deleted_services import DeletedServices
-from moorline.resources.service_override import MatchedOverride
+from moorline.resources.override.matching import MatchedOverride
 
 _LONGEST_PROOF = TIMEOUT_SECONDS - 1.5
 # How long a create that was given a number may take to be stored.

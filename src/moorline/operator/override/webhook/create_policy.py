@@ -13,7 +13,7 @@ from moorline.engine.service.types import Allocation, Service
 from moorline.kube.clock import Clock
 from moorline.meta.paths import PORTS, get_nested
 from moorline.meta.store import Key, key_of
-from moorline.resources.service_override import MatchedOverride
+from moorline.resources.override.matching import MatchedOverride
 
 _FULL_TRIES, _FULL_SECONDS, _MOST_REMEMBERED = 2, 5.0, 1_000
 

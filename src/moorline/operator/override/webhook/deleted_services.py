@@ -9,7 +9,7 @@ from moorline.meta.paths import get_nested
 from moorline.meta.store import Key, key_of
 from moorline.operator.common.service_status import previous_spec_of, service_entry
 from moorline.operator.override.progress import MOST_DELETED
-from moorline.resources.service_override import MatchedOverride
+from moorline.resources.override.matching import MatchedOverride
 from moorline.resources.status import ServiceEntry
 
 _LONGEST_PREFIX = 58

@@ -20,7 +20,7 @@ from moorline.operator.override.webhook.interception import Interception, Scopes
 from moorline.operator.override.webhook.reachability import PROBE_SECONDS, Reachability, WebhookProblem
 from moorline.operator.runtime.logs import data
 from moorline.operator.runtime.options import WebhookOptions, is_in_shard
-from moorline.resources.service_override import record_in
+from moorline.resources.override.matching import record_in
 
 log = logging.getLogger(__name__)
 

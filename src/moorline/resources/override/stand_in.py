@@ -10,7 +10,7 @@ from moorline.engine.service.types import Service, ServiceSpec, as_service
 from moorline.manifest.documents import Document
 from moorline.meta.paths import get_nested
 from moorline.resources.lookup import namespace_of
-from moorline.resources.refusal_causes import is_about
+from moorline.resources.override.refusal_causes import is_about
 
 
 def stand_in(override: Document, layers: Sequence[Layer]) -> Service:

@@ -22,9 +22,9 @@ from moorline.meta.labels import has_labels, selector_text
 from moorline.meta.paths import ANNOTATIONS, LABELS, Json, KubeObject, Path, format_path, get_nested
 from moorline.meta.validation import host_name
 from moorline.resources import indexes
-from moorline.resources.last_good import decode_layers, fingerprint_of
 from moorline.resources.limits import MOST_OVERRIDES, MOST_PINNED, count_values
 from moorline.resources.lookup import Lookup, name_of, namespace_of, problem_at, subject_of
+from moorline.resources.override.last_good import decode_layers, fingerprint_of
 from moorline.resources.precedence import precedence_key
 from moorline.resources.status import TargetEntry
 from moorline.resources.templates import upper_layers

@@ -23,12 +23,12 @@ from moorline.meta.objects import condition, is_stored_copy
 from moorline.meta.paths import Json, Path, format_path, get_nested
 from moorline.meta.store import key_of
 from moorline.resources import indexes
-from moorline.resources.external_ips import awaits_operator
 from moorline.resources.lookup import Lookup
+from moorline.resources.override.external_ips import awaits_operator
 
 if TYPE_CHECKING:
     from moorline.engine.override.model import OverrideInput
-    from moorline.resources.service_override import MatchedOverride
+    from moorline.resources.override.matching import MatchedOverride
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,7 +81,7 @@ class OwnPins:
         from moorline.engine.override.model import OverrideOptions
         from moorline.engine.override.own_write import pin_own_write
         from moorline.engine.override.owner_write import recorded_inputs
-        from moorline.resources.service_override import inputs_for_update, overrides_for
+        from moorline.resources.override.matching import inputs_for_update, overrides_for
 
         inputs, (namespace, name) = recorded_inputs(records), key_of(live)
         matches, brought = [], set[str]()
@@ -120,7 +120,7 @@ class OwnPins:
         objects, values = self.objects, (indexes.targets(name), indexes.ANY_TARGET)
         with suppress(MoorlineError):
             if objects and any(objects.by_index(SERVICE_OVERRIDE, namespace, value) for value in values):
-                from moorline.resources.service_override import overrides_for
+                from moorline.resources.override.matching import overrides_for
 
                 matches = overrides_for(_named(service, name), namespace, objects)
                 return [matched for matched in matches if matched.selects]
@@ -130,7 +130,7 @@ class OwnPins:
         self, matches: "Sequence[MatchedOverride]", live: Service, origin: Service, given: Service
     ) -> set[str]:
         """The overrides whose latest pins go into this update, so that it is not without them for a moment."""
-        from moorline.resources.service_override import selects
+        from moorline.resources.override.matching import selects
 
         if not self.brings_pins or origin is not live or immutable_changes(live, given):
             return set()

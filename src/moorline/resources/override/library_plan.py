@@ -10,7 +10,7 @@ from moorline.engine.plan.model import Plan
 from moorline.engine.plan.options import PlanOptions
 from moorline.engine.plan.planner import ceded_paths, make_plan
 from moorline.engine.service.types import as_service
-from moorline.resources.own_pins import held_pin_warnings, library_pins
+from moorline.resources.override.own_pins import held_pin_warnings, library_pins
 
 
 def plan(
