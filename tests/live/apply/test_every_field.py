@@ -14,6 +14,7 @@ from tests.support.dual_stack import dual, dual_sandbox  # noqa: F401
 from tests.support.operator import API, HOME, free_port, install, resource, running
 from tests.support.waiting import eventually
 
+SELECTING = {"selector": {"app": "a"}}  # Without one, such a pin would leave the port with no endpoint.
 BALANCER = {"type": "LoadBalancer"}
 
 
@@ -53,9 +54,9 @@ def samples(minor):
         "spec.sessionAffinity": Sample(("None", "ClientIP")),
         "spec.sessionAffinityConfig.clientIP.timeoutSeconds": Sample((60, 120), {"sessionAffinity": "ClientIP"}),
         "spec.trafficDistribution": Sample(("PreferClose", "PreferSameNode" if minor >= 34 else "PreferClose")),
-        "spec.ports[*].name": Sample(("one", "two")),
+        "spec.ports[*].name": Sample(("one", "two"), SELECTING),
         "spec.ports[*].port": Sample((81, 82)),
-        "spec.ports[*].protocol": Sample(("UDP", "SCTP")),
+        "spec.ports[*].protocol": Sample(("UDP", "SCTP"), SELECTING),
         "spec.ports[*].targetPort": Sample((8080, "http")),
         "spec.ports[*].nodePort": Sample(("port", "port"), {"type": "NodePort"}, allocated=True),
         "spec.ports[*].appProtocol": Sample(("http", "example.com/h2")),

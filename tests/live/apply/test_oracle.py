@@ -7,7 +7,7 @@ import os
 
 import pytest
 
-from moorline.engine.plan import port_merge, three_way, update
+from moorline.engine.plan import pinned_merge, port_merge, three_way, update
 from moorline.engine.service import consequences, diff
 from moorline.engine.service.record import Record
 from tests.support.dual_stack import dual, dual_sandbox  # noqa: F401
@@ -32,8 +32,10 @@ def test_generated_histories(request, capsys, stack):
 
 
 def forget_what_was_declared(patch):
-    real = update.three_way_merge
-    patch.setattr(update, "three_way_merge", lambda desired, live, record, cede: real(desired, live, Record(), cede))
+    real = pinned_merge.three_way_merge
+    patch.setattr(
+        pinned_merge, "three_way_merge", lambda desired, live, record, cede: real(desired, live, Record(), cede)
+    )
 
 
 def wipe_foreign_labels(patch):

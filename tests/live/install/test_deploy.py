@@ -142,8 +142,9 @@ def test_the_deployments_own_arguments_register_the_webhook_by_service(fresh, tm
     with running(fresh.sandbox.kubeconfig_for(HOME, "moorline"), tmp_path, *flags):
         [hook] = eventually(lambda: fresh.sandbox.request("GET", f"{CONFIGURATIONS}/moorline")["webhooks"])
         assert hook["clientConfig"]["service"].items() >= {"namespace": HOME, "name": "absent", "port": 443}.items()
-        pin.delete()
-        eventually(lambda: pin.get() is None)
+    fresh.edit({"metadata": {"finalizers": None}}, "early", "serviceoverrides", API)
+    pin.delete()
+    fresh.sandbox.request("PATCH", f"{CONFIGURATIONS}/moorline", {"webhooks": None})
 
 
 def test_the_webhook_answers_though_nothing_has_probed_the_operator(fresh, tmp_path):

@@ -47,7 +47,8 @@ def test_an_unchanged_service_with_no_pins_costs_no_look_at_the_overrides(cluste
     cluster.apply(service()).ok()
     mark = cluster.sandbox.mark()
     cluster.assert_at_rest(service())
-    assert "serviceoverrides" not in {at(each, "objectRef.resource") for each in cluster.sandbox.requests(mark)}
+    ours = [each for each in cluster.sandbox.requests(mark) if each["userAgent"].startswith("moorline")]
+    assert {at(each, "objectRef.resource") for each in ours} & {"services", "serviceoverrides"} == {"services"}
 
 
 def test_the_library_and_a_user_who_may_not_read_overrides_go_by_the_record(cluster):
