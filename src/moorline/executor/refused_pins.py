@@ -1,6 +1,6 @@
 """Which pins a write goes without once the server has refused it. An override must not be why a write fails."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, combinations, islice
 
@@ -8,10 +8,12 @@ from moorline.engine.compose.desired import Desired
 from moorline.engine.plan.model import Plan
 from moorline.engine.plan.options import PlanOptions
 from moorline.engine.service.consequences import assess
+from moorline.engine.service.fields import RANGES, type_of
 from moorline.engine.service.types import Service
 from moorline.executor.retry import taken_allocations
 from moorline.kube.errors import ApiError, Unreachable
 from moorline.meta.errors import MoorlineError
+from moorline.meta.paths import ANNOTATIONS, Path
 from moorline.resources.override.own_pins import pinned_paths, recorded_fields
 from moorline.resources.override.refusal_causes import is_about
 
@@ -34,6 +36,7 @@ def with_fewer_pins(
         held, in_effect = recorded_fields(live), pinned_paths(live)
         suspects = {name for path, name in holders.items() if path not in in_effect}
         suspects |= {each.override for each in first.pinned if each not in held}
+        suspects -= _restricting_a_new_balancer(holders, live, intent.service)
         return _without_others([name for name in dict.fromkeys(holders.values()) if name in suspects], options)
     if taken := taken_allocations(error, intent.service["spec"]):
         is_pinned = taken - options.taken_pins and taken.isdisjoint(desired.requested_allocations())
@@ -44,6 +47,17 @@ def with_fewer_pins(
     if named := named - {*options.refused_pins}:
         return replace(options, refused_pins=(*options.refused_pins, *named))
     return _without_others(list(dict.fromkeys(holders.values())), options)
+
+
+def _restricting_a_new_balancer(holders: Mapping[Path, str], live: Service, service: Service) -> set[str]:
+    """The overrides without which the write would open a load balancer. Then it had better fail."""
+    from moorline.engine.override.outage import critical_types  # Late, since the table of providers is slow to import.
+
+    if type_of(live["spec"]) == "LoadBalancer" or type_of(service["spec"]) != "LoadBalancer":
+        return set()
+    return {
+        name for path, name in holders.items() if (path == RANGES or path[:2] == ANNOTATIONS) and critical_types([path])
+    }
 
 
 def _without_others(overrides: Sequence[str], options: PlanOptions) -> PlanOptions | None:

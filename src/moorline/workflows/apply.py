@@ -40,6 +40,7 @@ from moorline.workflows.input.needed_overrides import UncomposedOverrides, neede
 from moorline.workflows.input.write_order import write_order
 from moorline.workflows.notice import Notice
 from moorline.workflows.preview.overrides import pin_doubts
+from moorline.workflows.preview.pinned_services import is_target
 from moorline.workflows.preview.upstream import plan_removal
 from moorline.workflows.prove_pins import prove_pins
 from moorline.workflows.restore import store_with_status
@@ -134,6 +135,7 @@ class _Apply:
             each.key: each.root.body for each in self._evaluation.services if is_stored_copy(each.root.body)
         }
         self._stored: list[ResourcePlan] = []
+        self._written: set[Key] = set()
         self._stored_early: dict[int, ResourcePlan] = {}
         self._uncomposed = UncomposedOverrides(self._evaluation.overrides, self._evaluation.input_set.catalog)
         self._pin_errors: Mapping[Key, Sequence[str]] = {}
@@ -211,6 +213,7 @@ class _Apply:
                 # A record is written together with the other managedFields, which the first read did not keep.
                 live = await self._session.client.get(SERVICE, namespace, name)
             result = await executor.reconcile(declared.desired, live, options)
+            self._written.add(declared.key)
             if result.service and type_of((service := as_service(result.service))["spec"]) == "LoadBalancer":
                 self._balancers[declared.key] = address_shortfall(service) is not None
             elif result.service and awaits_cleanup(service):
@@ -245,6 +248,8 @@ class _Apply:
         with self._continue_on_error(ref := ObjectRef(kind.name, name_of(document), namespace_of(document)), index):
             if kind == MANAGED_SERVICE:
                 self._check_overrides_of(document)
+            elif (namespace_of(document), subject_of(document)) in self._session.stored_later:
+                self._check_targets_of(document)
             plan = self._stored_early.get(index) or await self._put(kind, document)
             if kind == SERVICE_OVERRIDE and self._dry_run == "server":
                 if errors := self._pin_errors.get((namespace_of(document), subject_of(document))):
@@ -252,6 +257,14 @@ class _Apply:
                 await prove_pins(self._session.client, document, self._evaluation.input_set.catalog, self._warn)
             self._stored.append(plan)
             self._emit(events.ResourceStored(index, ref, plan, self._dry_run))
+
+    def _check_targets_of(self, override: Document) -> None:
+        """Its edit ends a pin, and a Service that was not written lacks the value that is to take the pin's place."""
+        for each in self._evaluation.services:
+            if each.key not in self._written and is_target(each.desired, override):
+                raise MoorlineError(
+                    f"is not stored, since it ends a pin and service/{each.desired.name} was not written"
+                )
 
     def _check_overrides_of(self, managed: Document) -> None:
         """The operator would write its Services at once, without the pins."""

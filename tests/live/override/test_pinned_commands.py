@@ -223,3 +223,35 @@ def test_the_record_of_an_override_that_is_gone_is_named_by_the_library_and_drop
     assert read_records(cluster.get())
     cluster.apply(service(sessionAffinity="ClientIP")).ok()
     assert read_records(cluster.get()) == {}
+
+
+RANGES = {"loadBalancerSourceRanges": ["10.0.0.0/8"]}
+
+
+def edge_file(declared, pinned, labels=None, extra=()):
+    edge, template = {"labels": {"role": "edge"}}, {"spec": pinned, "metadata": {"labels": labels or {}}}
+    services = [service(metadata=edge, type="LoadBalancer", **declared), *(service(n, metadata=edge) for n in extra)]
+    return [*services, resource("ServiceOverride", "pin", target={"matchLabels": edge["labels"]}, template=template)]
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "first"),
+    [
+        (edge_file(RANGES, {}, {"a": "1"}), edge_file({}, RANGES), "serviceoverrides"),
+        (edge_file({}, RANGES), edge_file(RANGES, {}, {"a": "1"}, ["new"]), "services"),
+    ],
+    ids=["to the override", "to the Service"],
+)
+def test_ranges_that_move_are_stored_in_their_new_place_first(cluster, before, after, first):
+    cluster.apply(*before).ok()
+    mark = cluster.sandbox.mark()
+    cluster.apply(*after).ok()
+    assert at(cluster.writes(mark)[0], "objectRef.resource") == first
+    assert cluster.get()["spec"]["loadBalancerSourceRanges"] == RANGES["loadBalancerSourceRanges"]
+
+
+def test_an_edit_that_ends_a_pin_is_not_stored_when_its_service_fails(cluster):
+    cluster.apply(*edge_file({}, RANGES)).ok()
+    refused = RANGES | {"ports": [{"name": "web", "port": 80, "nodePort": 99}]}
+    assert "is not stored, since it ends a pin" in cluster.apply(*edge_file(refused, {})).ok(2).err
+    assert cluster.get("pin", "serviceoverrides", API)["spec"]["template"]["spec"] == RANGES

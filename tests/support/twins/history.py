@@ -163,6 +163,8 @@ class History:
         self.overrides = overrides
         for pair in self.pairs:
             pair.pins.asked(pair.overrides())
+            # Until the operator has caught up with an edit, a pin that does not apply yet may come a moment late.
+            pair.pins.loosen(pair.pins.steady.keys() - pair.pins.required(pair.owned).keys())
             pair.forget_idle_node_port()
 
     def kill(self):

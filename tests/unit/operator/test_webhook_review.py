@@ -2,6 +2,7 @@
 
 import base64
 import json
+from dataclasses import replace
 
 import pytest
 
@@ -108,6 +109,13 @@ def test_a_node_port_pinned_by_label_goes_only_into_the_create_of_the_service_th
 ):
     create, inputs = creating(target, previous_spec)
     assert create.contested(inputs) == contested
+
+
+@pytest.mark.parametrize(("owners", "expected"), [("ClusterIP", "ClusterIP"), ("LoadBalancer", "NodePort")])
+def test_a_cautious_create_goes_without_a_pinned_type_only_if_that_exposes_more(owners, expected):
+    create, inputs = creating({"name": "web"})
+    cautious = replace(create, given=service(type=owners), is_cautious=True)
+    assert cautious.pinned(inputs).service["spec"]["type"] == expected
 
 
 def test_a_create_that_cannot_be_checked_gets_no_unproven_pin_and_no_number():

@@ -13,10 +13,22 @@ from typing import Any
 
 from moorline.engine.override.record import OverrideRecord, Pin, Records, is_sound
 from moorline.engine.plan.model import Request, patch_request
+from moorline.engine.service.fields import RANGES
 from moorline.engine.service.normalize import writable_copy
 from moorline.engine.service.types import Service
 from moorline.meta.objects import OVERRIDE_RECORD_MANAGER
-from moorline.meta.paths import PORTS, Json, KubeObject, Path, clone, format_path, get_nested, parse_path, set_nested
+from moorline.meta.paths import (
+    ANNOTATIONS,
+    PORTS,
+    Json,
+    KubeObject,
+    Path,
+    clone,
+    format_path,
+    get_nested,
+    parse_path,
+    set_nested,
+)
 
 # The controller's own writes go by this name, and the webhook lays no pin over them.
 FIELD_MANAGER = "moorline-override"
@@ -60,7 +72,11 @@ def with_records(entries: Iterable[Json], records: Records) -> list[Json]:
 
 
 def _without_shared_claims(entries: list[Json], pinned: Collection[Path]) -> list[Json]:
-    """An applier may share a field with another writer while they agree. Under a pin, its next apply would conflict."""
+    """An applier may share a field with another writer while they agree. Under a pin, its next apply would conflict.
+
+    The other's claim also keeps the value when the applier drops it, so it stays on what may restrict access.
+    """
+    pinned = [path for path in pinned if path != RANGES and path[:2] != ANNOTATIONS]
     applied = [entry.get("fieldsV1") for entry in entries if entry.get("operation") == "Apply"]
     shared = [keys for fields in applied for path in pinned for keys in _claims_on(fields, path)]
     if not any(get_nested(e, "fieldsV1", *keys) is not None for e in entries if _is_update(e) for keys in shared):

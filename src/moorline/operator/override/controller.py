@@ -99,7 +99,7 @@ class ServiceOverrideReconciler:
 
     async def _report_blocked(self, resource: Json, refusal: ApiError, reader: CacheReader) -> ReconcileResult:
         if not (progress := self.board.of(resource)).is_blocked:
-            progress.is_blocked = True
+            progress.is_blocked, progress.started = True, None
             for name in target_names(Document(resource), self._context.caches.reader()):
                 self._queue.add(ReconcileRequest(SERVICE, key_of(resource)[0], name), urgent=False)
         result = result_for(MoorlineError(f"nothing is pinned, since the override cannot get its finalizer: {refusal}"))

@@ -5,12 +5,13 @@ from collections.abc import Collection, Mapping, Sequence
 from moorline.engine.compose.desired import Desired
 from moorline.engine.override.apply import pin
 from moorline.engine.override.model import OverrideOptions
+from moorline.engine.override.outage import critical_types
 from moorline.engine.service.fields import TYPE, type_of
 from moorline.engine.service.types import Service
 from moorline.manifest.documents import Document
 from moorline.meta.errors import MoorlineError
 from moorline.meta.kinds import SERVICE_OVERRIDE, SERVICE_PROFILE, Kind
-from moorline.meta.paths import get_nested
+from moorline.meta.paths import Path, get_nested
 from moorline.meta.store import Key
 from moorline.resources.lookup import Lookup, name_of, namespace_of, subject_of
 from moorline.resources.override.matching import layers_or_error, overrides_for
@@ -24,23 +25,29 @@ def stored_later(
     """The overrides that wait for the Services, each as its namespace and subject.
 
     An edit that ends a pin gives the owner's value back, so the newly declared one has to be on record by then. It
-    does not wait if a Service needs its other pins from the first moment.
+    does not wait if a Service needs its other pins from the first moment, unless a critical value moves to a Service.
     """
     found = set()
     for override in overrides:
-        targets = [(each, live.get((each.namespace, each.name))) for each in services if is_target(each, override)]
-        ends_pin = any(stored and _ends_a_pin(override, stored, objects) for _, stored in targets)
-        if ends_pin and not any(_is_newly_exposed(*each) for each in targets):
+        ends_pin = must_wait = is_needed = False
+        for desired in (each for each in services if is_target(each, override)):
+            stored = live.get((desired.namespace, desired.name))
+            ended, added = _changed_pins(override, stored, objects) if stored else (set(), set())
+            ends_pin |= bool(ended)
+            must_wait |= bool(critical_types(ended & desired.fields.keys() - {TYPE}))
+            is_needed |= bool(critical_types(added)) or _is_newly_exposed(desired, stored)
+        if must_wait or (ends_pin and not is_needed):
             found.add((namespace_of(override), subject_of(override)))
     return found
 
 
-def _ends_a_pin(override: Document, live: Service, objects: Lookup) -> bool:
-    if not pinned_paths(live):
-        return False
+def _changed_pins(override: Document, live: Service, objects: Lookup) -> tuple[set[Path], set[Path]]:
+    """The pins that the override's edit ends on a Service, and those that it adds."""
     subject, matches = subject_of(override), overrides_for(live, namespace_of(override), objects)
-    outcomes = pin(live, live, [each.input for each in matches], OverrideOptions()).outcomes
-    return any(each.record.pinned - {*outcomes[subject].pinned} for each in matches if each.input.name == subject)
+    outcome = pin(live, live, [each.input for each in matches], OverrideOptions()).outcomes.get(subject)
+    before = {path for each in matches if each.input.name == subject for path in each.record.pinned}
+    after = set(outcome.pinned if outcome else ())
+    return before - after, after - before
 
 
 def _is_newly_exposed(desired: Desired, live: Service | None) -> bool:

@@ -8,13 +8,14 @@ from moorline.engine.override.model import OverrideInput, OverrideOptions
 from moorline.engine.override.owner_write import PinnedWrite, pin_write
 from moorline.engine.override.record import Records
 from moorline.engine.service.allocations import allocations
-from moorline.engine.service.fields import ON_NODES, TYPE
+from moorline.engine.service.fields import TYPE, type_of
 from moorline.engine.service.types import Allocation, Service
 from moorline.kube.clock import Clock
-from moorline.meta.paths import PORTS, get_nested
+from moorline.meta.paths import get_nested
 from moorline.meta.store import Key, key_of
 from moorline.resources.override.matching import MatchedOverride
 
+_EXPOSURE = {"NodePort": 1, "LoadBalancer": 2}
 _FULL_TRIES, _FULL_SECONDS, _MOST_REMEMBERED = 2, 5.0, 1_000
 
 
@@ -26,12 +27,12 @@ class Create:
     matches: Sequence[MatchedOverride]  # those that select it
     options: OverrideOptions
     records: Records  # that it brings
-    # Without the pins on ports, and a type that exposes it. The controller patches those in.
+    # Without a type that exposes it further. The controller patches that in.
     is_cautious: bool = False
 
     def pinned(self, inputs: Sequence[OverrideInput], unavailable: Collection[Allocation] = ()) -> PinnedWrite:
         options = replace(self.options, unavailable=frozenset(unavailable))
-        inputs = list(map(_cautious, inputs)) if self.is_cautious else inputs
+        inputs = [_cautious(each, self.given) for each in inputs] if self.is_cautious else inputs
         return pin_write(self.given, None, inputs, self.records, options)
 
     def added(self, write: PinnedWrite) -> set[Allocation]:
@@ -55,10 +56,12 @@ class Create:
         return self.pinned(inputs, self.pinned_allocations(inputs) | allocations(self.options.previous_spec or {}))
 
 
-def _cautious(override: OverrideInput) -> OverrideInput:
+def _cautious(override: OverrideInput, given: Service) -> OverrideInput:
+    """Without a type that exposes more than the owner's, and the node ports that come with it."""
     types = [kind for layer in override.layers or () if (kind := get_nested(layer.body, *TYPE))]
-    exposes = bool(types) and ON_NODES.holds({"type": types[-1]})
-    return replace(override, skipped_paths=(PORTS, TYPE) if exposes else (PORTS,), fingerprint="")
+    if not types or _EXPOSURE.get(types[-1], 0) <= _EXPOSURE.get(type_of(given["spec"]), 0):
+        return override
+    return replace(override, skipped_paths=(TYPE,), fingerprint="")
 
 
 def candidates(matched: MatchedOverride) -> Iterator[OverrideInput]:
