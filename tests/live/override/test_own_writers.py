@@ -170,6 +170,7 @@ def test_a_service_that_becomes_a_load_balancer_has_its_pinned_ranges_in_that_wr
     assert "+ spec.loadBalancerSourceRanges" in cluster.diff(*file).ok(1).out
     assert "since ServiceOverride/pin pins it" in cluster.apply(*file).ok().err
     assert at(cluster.get(), "spec.loadBalancerSourceRanges") == ["10.0.0.0/8"]
+    eventually(lambda: at(cluster.get("pin", "serviceoverrides", API), "metadata.finalizers"))
     cluster.delete("pin", "serviceoverrides", API)
     eventually(lambda: at(cluster.get(), "spec.loadBalancerSourceRanges") is None)
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import pytest
 
+from moorline.engine.compose.layer import Layer
 from moorline.engine.override.managed_fields import read_records
 from moorline.engine.override.model import OverrideOptions
 from moorline.engine.override.owner_write import pin_write, recorded_inputs
@@ -14,7 +15,8 @@ from moorline.operator.override.webhook import review
 from moorline.operator.override.webhook.create_policy import Create
 from moorline.operator.override.webhook.deleted_services import DeletedServices
 from moorline.operator.override.webhook.resends import ResendCounter
-from moorline.resources.override.matching import overrides_for
+from moorline.resources.override.last_good import encode_layers
+from moorline.resources.override.matching import inputs_for_update, overrides_for
 from tests.support.manifests import at, service
 from tests.support.stored import KEY, NAMESPACE, lookup, override, stored_service, with_record
 
@@ -137,3 +139,14 @@ def test_a_generated_name_inherits_only_from_a_clear_predecessor(addresses, expe
     deleted.on_service_change(with_record(stored_service("web-primary", clusterIPs=["10.0.0.9"]), {}), None)
     spec = deleted.previous_spec(NAMESPACE, {"metadata": {"generateName": "web-"}}, [])
     assert at({"spec": spec or {}}, "spec.clusterIPs") == expected
+
+
+def test_a_pin_that_an_edited_override_has_taken_over_holds_beside_its_last_good_layers():
+    good = encode_layers("named web", [Layer({"spec": {"sessionAffinity": "ClientIP"}})])
+    stored = with_record(PINNED, {TIER: Pin(("pinned",), "owner")}, accepted=good["hash"])
+    matches = overrides_for(stored, NAMESPACE, lookup(override(status={"lastGood": good})))
+    write = pin_write(RESENT, stored, inputs_for_update(matches, stored), read_records(stored), OverrideOptions())
+    assert [at(write.service, path) for path in ("metadata.labels[tier]", "spec.sessionAffinity")] == [
+        "pinned",
+        "ClientIP",
+    ]

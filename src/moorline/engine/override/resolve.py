@@ -116,6 +116,7 @@ class Resolution:
             outcome.invalid = error
             return self._last_good(override)
         outcome.desired = requested.desired
+        requested.values |= self._taken_over(override)
         for label in requested.unmatched_ports:
             known = ", ".join(owners.labels) or "none"
             message = f"spec.ports[{label}] matches no port of the Service ({known}); correct it, or give it a number"

@@ -93,7 +93,10 @@ def inputs_for_update(matches: Sequence[MatchedOverride], stored: Service) -> li
     def input_of(matched: MatchedOverride) -> OverrideInput:
         if not matched.selects and selects(matched.document.body, stored):
             return matched.input
-        return matched.last_good if matched.has_last_good else matched.accepted
+        if matched.has_last_good:
+            # It may have taken over another override's pin for its edit, which the last good layers lack.
+            return replace(matched.last_good, pending_layers=matched.input.layers or ())
+        return matched.accepted
 
     return list(map(input_of, matches))
 
