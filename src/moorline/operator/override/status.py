@@ -37,14 +37,8 @@ def listed_entries(
 
     for report in reports:
         if report.is_only_copy or has_room_for(report.entry):
-            entries.append(
-                report.entry
-                | {
-                    "duringOutage": "Refuse"
-                    if report.entry.get("type") in refused_types(report.entry["name"])
-                    else "Allow"
-                }
-            )
+            is_refused = report.entry.get("type") in refused_types(report.entry["name"])
+            entries.append(report.entry | {"duringOutage": "Refuse" if is_refused else "Allow"})
             size += len(json.dumps(report.entry))
     for entry in deleted[-max(MOST_LISTED - len(entries), 1) :]:
         if has_room_for(entry):

@@ -1,4 +1,4 @@
-"""Answering one admission request. The answer is all that comes of it, so a forged request changes nothing."""
+"""Answering one admission request. The answer is all that comes of it, so a forged request writes nothing."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -71,8 +71,7 @@ class AdmissionHandler:
         # A write that brings its own records may have a pin that the stored Service lacks, and that is still ours.
         is_pinned = known != read_records(stored)
         options = OverrideOptions(self._context.options.allow_external_ips, is_pinned_already=is_pinned)
-        inputs = inputs_for_update(matches, stored)
-        write = pin_write(given, stored, inputs, known, options)
+        write = pin_write(given, stored, inputs_for_update(matches, stored), known, options)
         is_in_doubt = _has_new_pins(write, known) or _shape(write.service) - _shape(stored)
         if (
             is_in_doubt
