@@ -30,6 +30,8 @@ def generated() -> dict[Path, str]:
         "webhook": rbac.webhook_rules("WEBHOOK_CONFIGURATION_NAME"),
         "lease": rbac.lease_rules("LEASE_NAME"),
         "manage": manage,
+        "view": rbac.view_rules(),
+        "edit": rbac.edit_rules(),
     }
     return {
         CHART / "crds/crds.yaml": _HEAD + "---\n".join(map(dump_yaml, crds())),

@@ -52,6 +52,12 @@ namespaced:
   - patch
   - delete
 - apiGroups:
+  - discovery.k8s.io
+  resources:
+  - endpointslices/restricted
+  verbs:
+  - create
+- apiGroups:
   - ""
   resources:
   - endpoints
@@ -345,3 +351,63 @@ manage:
     - list
     - watch
   cluster: []
+view:
+- apiGroups:
+  - moorline.dev
+  resources:
+  - managedservices
+  verbs:
+  - get
+  - list
+  - watch
+- apiGroups:
+  - moorline.dev
+  resources:
+  - serviceoverrides
+  verbs:
+  - get
+  - list
+  - watch
+- apiGroups:
+  - moorline.dev
+  resources:
+  - serviceprofiles
+  verbs:
+  - get
+  - list
+  - watch
+- apiGroups:
+  - moorline.dev
+  resources:
+  - clusterserviceoverrides
+  verbs:
+  - get
+  - list
+  - watch
+edit:
+- apiGroups:
+  - moorline.dev
+  resources:
+  - managedservices
+  verbs:
+  - get
+  - list
+  - watch
+  - create
+  - update
+  - patch
+  - delete
+  - deletecollection
+- apiGroups:
+  - moorline.dev
+  resources:
+  - serviceoverrides
+  verbs:
+  - get
+  - list
+  - watch
+  - create
+  - update
+  - patch
+  - delete
+  - deletecollection

@@ -1,6 +1,15 @@
+{{- $values := include "moorline.values" . | fromJson }}
+{{- if $values.serviceAccount.create }}
 apiVersion: v1
 kind: ServiceAccount
-{{ include "moorline.metadata" (list . .Release.Namespace "") }}
+metadata:
+  name: {{ include "moorline.serviceAccount" . | quote }}
+  namespace: {{ quote .Release.Namespace }}
+  labels: {{ include "moorline.labels" . }}
+  {{- with $values.serviceAccount.annotations }}
+  annotations: {{ toJson . }}
+  {{- end }}
+{{- end }}
 
 {{- $text := .Files.Get "generated/rules.yaml" | replace "WEBHOOK_CONFIGURATION_NAME" (include "moorline.name" .) }}
 {{- $text = $text | replace "WATCHED_NAMESPACE" (quote .Values.watchNamespace) }}
@@ -34,3 +43,13 @@ kind: ServiceAccount
 {{- end }}
 
 {{- include "moorline.grant" (list . .Release.Namespace "-lease" $rules.lease) }}
+
+{{- range $role, $isAggregated := dict "view" $values.rbac.aggregateToView "edit" $values.rbac.aggregateToEdit }}
+{{- $labels := ternary (dict (print "rbac.authorization.k8s.io/aggregate-to-" $role) "true") dict $isAggregated }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+{{ include "moorline.metadata" (list $ "" (print ":" $role) $labels) }}
+rules:
+{{ get $rules $role | toYaml }}
+{{- end }}

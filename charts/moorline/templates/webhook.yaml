@@ -3,6 +3,14 @@
 apiVersion: admissionregistration.k8s.io/v1
 kind: MutatingWebhookConfiguration
 {{ include "moorline.metadata" (list . "" "") }}
+  {{- with .Values.webhook.annotations }}
+  {{- range $key, $_ := . }}
+  {{- if regexMatch "^(moorline.dev/|cert-manager.io/inject-|service.beta.openshift.io/inject-cabundle)" $key }}
+  {{- fail (printf "webhook.annotations: remove %s. The operator writes the webhook's certificates and its moorline.dev/ annotations itself" $key) }}
+  {{- end }}
+  {{- end }}
+  annotations: {{ toJson . }}
+  {{- end }}
 ---
 apiVersion: v1
 kind: Service

@@ -1,15 +1,13 @@
 """Installing and uninstalling, with real Helm. Its sandboxes start with no CRDs."""
 
-import subprocess
 from contextlib import contextmanager
 
 import pytest
 
 from charts.generate import CHART, generated
-from moorline.manifest.documents import parse
 from moorline.sandbox import Sandbox, SandboxRequestError
-from moorline.sandbox.binaries import tool
 from moorline.version import VERSION
+from tests.support.chart import helm, objects
 from tests.support.cli import moorline
 from tests.support.cluster import Cluster
 from tests.support.manifests import as_yaml, service
@@ -17,20 +15,6 @@ from tests.support.operator import API, HOME, Operator, Resource, free_port, man
 from tests.support.waiting import eventually
 
 CONFIGURATIONS = "/apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations"
-
-
-def helm(*words, home):
-    environment = {"HOME": str(home), "KUBECONFIG": str(home / "none")}
-    done = subprocess.run(
-        [tool("helm"), *map(str, words)], capture_output=True, text=True, env=environment, timeout=120
-    )
-    assert done.returncode == 0, done.stderr
-    return done.stdout
-
-
-def objects(text):
-    bodies = [document.body for document in parse(text.encode(), "manifests")[0]]
-    return {(body["kind"], body["metadata"]["name"]): body for body in bodies}
 
 
 def test_the_generated_files_are_current():
@@ -53,12 +37,6 @@ def test_the_chart_and_manifests_give_the_same_objects(flags, values, tmp_path):
     printed = objects(moorline("manifests", *flags).ok().out)
     del printed["Namespace", HOME]
     assert charted == printed
-
-
-def test_the_chart_passes_the_wait_timeout_on(tmp_path):
-    assert "- --wait-timeout=1h30m\n" in helm(
-        "template", "moorline", CHART, "--set", "waitTimeout=1h30m", home=tmp_path
-    )
 
 
 def test_the_rights_are_narrow():

@@ -12,7 +12,6 @@ from moorline.version import VERSION
 
 DEFAULT_IMAGE = f"moorline:{VERSION}"
 _RBAC = "rbac.authorization.k8s.io"
-_USER = 65532
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,6 +61,7 @@ def bundle(install: Installation) -> list[Json]:
         *_grant(install, None, "", everywhere),
         *_grant(install, here, "-lease", rbac.lease_rules(lease_name(install.watch_namespace, install.shard))),
         *(_grant(install, install.watch_namespace, "", served) if install.watch_namespace else ()),
+        *_user_roles(install),
         install.make("apps/v1", "Deployment", here, spec=_deployment(install)),
         install.make(
             "policy/v1",
@@ -86,6 +86,13 @@ def _grant(install: Installation, namespace: str | None, suffix: str, rules: lis
         install.make(f"{_RBAC}/v1", role, namespace, suffix, rules=rules),
         install.make(f"{_RBAC}/v1", f"{role}Binding", namespace, suffix, roleRef=reference, subjects=[subject]),
     ]
+
+
+def _user_roles(install: Installation) -> list[Json]:
+    """With a colon, which the role of another installation cannot have in its name."""
+    view = install.make(f"{_RBAC}/v1", "ClusterRole", None, ":view", rules=rbac.view_rules())
+    view["metadata"]["labels"] |= {f"{_RBAC}/aggregate-to-view": "true"}
+    return [view, install.make(f"{_RBAC}/v1", "ClusterRole", None, ":edit", rules=rbac.edit_rules())]
 
 
 def _arguments(install: Installation) -> list[str]:
@@ -128,12 +135,8 @@ def _deployment(install: Installation) -> Json:
     spread = {"maxSkew": 1, "topologyKey": "kubernetes.io/hostname", "whenUnsatisfiable": "ScheduleAnyway"}
     pod = {
         "serviceAccountName": install.name,
-        "securityContext": {
-            "runAsNonRoot": True,
-            "runAsUser": _USER,
-            "runAsGroup": _USER,
-            "seccompProfile": {"type": "RuntimeDefault"},
-        },
+        # No user: the image has one, and OpenShift refuses any but the one that it assigns.
+        "securityContext": {"runAsNonRoot": True, "seccompProfile": {"type": "RuntimeDefault"}},
         "containers": [container],
         "volumes": [{"name": "tmp", "emptyDir": {"medium": "Memory", "sizeLimit": "8Mi"}}],
         "topologySpreadConstraints": [spread | {"labelSelector": {"matchLabels": install.selector}}],

@@ -1,4 +1,4 @@
-"""The least that the operator needs to be allowed."""
+"""The least that the operator needs to be allowed, and the roles for its users."""
 
 from collections.abc import Collection, Iterator
 
@@ -40,6 +40,7 @@ def namespaced_rules() -> list[Json]:
         rule(SERVICE_OVERRIDE, "get", *WATCH, "patch"),  # its finalizer
         rule(SERVICE_OVERRIDE, "patch", subresource="status"),
         rule(ENDPOINT_SLICE, "get", *WATCH, "create", "patch", "delete"),
+        rule(ENDPOINT_SLICE, "create", subresource="restricted"),  # OpenShift asks for it to write a pod's address
         rule(ENDPOINTS, *WATCH),
         rule(STATEFUL_SET, "get", *WATCH),
         rule(POD, *WATCH),
@@ -72,6 +73,17 @@ def webhook_rules(configuration: str) -> list[Json]:
 def lease_rules(lease: str) -> list[Json]:
     """RBAC cannot limit a create by name."""
     return [rule(LEASE, "create"), rule(LEASE, "get", "update", name=lease)]
+
+
+def view_rules() -> list[Json]:
+    kinds = (MANAGED_SERVICE, SERVICE_OVERRIDE, SERVICE_PROFILE, CLUSTER_SERVICE_OVERRIDE)
+    return [rule(kind, "get", *WATCH) for kind in kinds]
+
+
+def edit_rules() -> list[Json]:
+    """Not the cluster-scoped kinds, which steer Services in every namespace, and no status."""
+    verbs = ("get", *WATCH, "create", "update", "patch", "delete", "deletecollection")
+    return [rule(kind, *verbs) for kind in (MANAGED_SERVICE, SERVICE_OVERRIDE)]
 
 
 def manage_rules(names: Collection[str], *, namespaced: bool) -> list[Json]:
