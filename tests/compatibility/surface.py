@@ -1,6 +1,5 @@
 """The part of the public surface that shows without a cluster. It holds no wording, and no module's path."""
 
-import enum
 import inspect
 import json
 import re
@@ -8,14 +7,14 @@ import subprocess
 import sys
 import tempfile
 import tomllib
-from unittest import mock
 
-import typer
+import click
 import yaml
 
 import moorline
 import moorline.sandbox
 import moorline.sandbox.binaries
+from moorline.cli import main
 from tests.compatibility.recordings import HERE
 from tests.support import cli
 
@@ -30,21 +29,11 @@ def _present(**traits):
     return {trait: value for trait, value in traits.items() if value is not None and value is not False and value != []}
 
 
-def _parser(*words):
-    """The parser that these words get, wherever its commands live."""
-    made, build = [], typer.main.get_command
-    with mock.patch("typer.main.get_command", lambda app: made.append(build(app)) or made[-1]):
-        cli.moorline(*words, "--help").ok()
-    return made[-1], made[-1].context_class(made[-1])
-
-
 def _default(parameter, context):
     """As the command gets it, so that 300 and "5m" are the same."""
-    value = parameter.default
+    value = None if "--help" in parameter.opts else parameter.to_info_dict()["default"]
     if isinstance(value, str):
         value = parameter.process_value(context, value)
-    if isinstance(value, enum.Enum):
-        return value.value
     if isinstance(value, str):
         return value.replace(moorline.__version__, "VERSION")
     return value + 0 if isinstance(value, float) else value if isinstance(value, int) else None
@@ -57,9 +46,9 @@ def _parameters(title, command, context):
     for each in parameters:
         traits = {"default": _default(each, context)} | _present(
             repeats=each.multiple or each.nargs == -1,
-            choices=[str(getattr(choice, "value", choice)) for choice in each.type_descriptor.choices or ()],
-            minimum=each.min,
-            maximum=each.max,
+            choices=list(getattr(each.type, "choices", ())),
+            minimum=getattr(each.type, "min", None),
+            maximum=getattr(each.type, "max", None),
         )
         if each in arguments:
             names = [f"argument {arguments.index(each) + 1}"]
@@ -74,11 +63,11 @@ def _parameters(title, command, context):
 
 
 def commands():
-    top, context = _parser()
+    top = main.moorline
+    context = click.Context(top, **top.context_settings)
     found = _parameters("moorline", top, context)
     for name in top.list_commands(context):
-        group, context = _parser(name)
-        command = group.get_command(context, name)
+        command = top.get_command(context, name)
         found |= _parameters(name, command, command.context_class(command, parent=context))
     return found
 

@@ -7,9 +7,8 @@ import re
 import sys
 from collections.abc import Sequence
 from importlib import import_module
-from typing import Annotated
 
-import typer
+import click
 
 from moorline.cli.process import Terminated
 from moorline.cli.views.output import complain, discard, note
@@ -47,7 +46,7 @@ def main() -> None:
     for name in ("stdout", "stderr"):
         if getattr(sys, name) is None:  # Closed by the shell.
             setattr(sys, name, open(os.devnull, "w"))  # noqa: SIM115
-    # Imports make many objects and no garbage. `_dispatch` turns the collector on again after them.
+    # Imports make many objects and no garbage. `moorline` turns the collector on again after them.
     gc.disable()
     sys.exit(run(sys.argv[1:]))
 
@@ -94,50 +93,49 @@ def _command_first(words: list[str]) -> list[str]:
     return [*words[at : at + 1], *words[:at], *words[at + 1 :]]
 
 
-def _dispatch(words: list[str]) -> int:
-    app = typer.Typer(
-        add_completion=False,
-        no_args_is_help=True,
-        pretty_exceptions_enable=False,
-        rich_markup_mode=None,
-        context_settings={"help_option_names": ["-h", "--help"]},
-    )
-    app.callback()(_top)
-    # Importing only the command that runs keeps `render` quick.
-    chosen = [name for name in COMMANDS if name in words[:1]] or (() if words == ["--version"] else COMMANDS)
-    for name in chosen:
-        identifier = _IDENTIFIERS.get(name, name.replace("-", "_"))
-        app.command(name)(getattr(import_module(f"moorline.cli.commands.{identifier}"), identifier))
-    command = typer.main.get_command(app)
-    if not gc.isenabled():
+class _Commands(click.Group):
+    """Imports only the command that runs, since imports are most of a short run's time."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        identifier = _IDENTIFIERS.get(cmd_name, cmd_name.replace("-", "_"))
+        command: click.Command = getattr(import_module(f"moorline.cli.commands.{identifier}"), identifier)
+        return command
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] not in COMMANDS and not args[0].startswith("-"):
+            from difflib import get_close_matches
+
+            guesses = " or ".join(map(repr, get_close_matches(args[0], COMMANDS)))
+            ctx.fail(f"No such command {args[0]!r}." + (f" Did you mean {guesses}?" if guesses else ""))
+        return super().resolve_command(ctx, args)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(VERSION, message="moorline %(version)s", help="Print the version.")
+def moorline() -> None:
+    """Keep Kubernetes Services the way they were declared."""
+    if not gc.isenabled():  # The command has been imported by now.
         gc.freeze()
         gc.enable()
+
+
+def _dispatch(words: list[str]) -> int:
     code = 0
     try:
-        # Not `command.main`, which exits with 1 on a closed pipe or an interrupt.
-        with command.make_context("moorline", words) as context:
-            command.invoke(context)
-    except typer.Exit as done:
+        # Not `moorline.main`, which exits with 1 on a closed pipe or an interrupt.
+        with moorline.make_context("moorline", words) as context:
+            moorline.invoke(context)
+    except click.exceptions.Exit as done:
         code = done.exit_code
-    except Exception as error:
-        # A usage error. Its class lives in click or in Typer's copy of it, depending on the version.
-        if not hasattr(error, "format_message"):
-            raise
-        error.show()  # type: ignore[attr-defined]
+    except click.ClickException as error:
+        error.show()
         return 2
     sys.stdout.flush()
     return code
-
-
-def _show_version(is_given: bool) -> None:
-    if is_given:
-        print(f"moorline {VERSION}")
-        raise typer.Exit
-
-
-def _top(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Print the version.")
-    ] = False,
-) -> None:
-    """Keep Kubernetes Services the way they were declared."""

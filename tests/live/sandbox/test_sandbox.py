@@ -20,7 +20,7 @@ import pytest
 
 from moorline.sandbox import Sandbox, SandboxError, SandboxRequestError, binaries, components, control_plane
 
-COMMAND = "import typer; from moorline.cli.commands.sandbox import sandbox; typer.run(sandbox)"
+COMMAND = "from moorline.cli.commands.sandbox import sandbox; sandbox()"
 LIBRARY = "import time; from moorline.sandbox import Sandbox; Sandbox().start(); time.sleep(300)"
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="finds processes in /proc")
 

@@ -1,33 +1,32 @@
 """`moorline audit`: the clients whose writes to Services are wasted, or the history of one Service."""
 
 import sys
-from typing import Annotated
+from collections.abc import Sequence
 
-import typer
+import click
+from click.exceptions import Exit
 
 from moorline.cli import options
+from moorline.cli.options import option
 from moorline.cli.views.audit import audit_json, audit_lines, show_limits, show_read_errors
 from moorline.cli.views.output import print_json, wants_colour
 from moorline.workflows.diagnosis.audit import rank_clients, service_history
 
 
+@click.command()
+@click.argument("files", metavar="FILE...", nargs=-1, required=True)
+@option("--service", metavar="NAME", help="List every write to this Service, oldest first.")
+@options.namespace_option("Use only the writes in this namespace.")
+@option(
+    "--since",
+    type=options.past_time,
+    metavar="TIME",
+    help="Leave out older writes. Give a duration such as 12h or 2d, or a time such as 2026-01-31T09:00:00Z.",
+)
+@options.output
+@options.color
 def audit(
-    files: Annotated[list[str], options.argument("FILE")],
-    service: Annotated[
-        str | None, typer.Option("--service", metavar="NAME", help="List every write to this Service, oldest first.")
-    ] = None,
-    namespace: Annotated[str | None, options.namespace_option("Use only the writes in this namespace.")] = None,
-    since: Annotated[
-        float | None,
-        typer.Option(
-            "--since",
-            parser=options.past_time,
-            metavar="TIME",
-            help="Leave out older writes. Give a duration such as 12h or 2d, or a time such as 2026-01-31T09:00:00Z.",
-        ),
-    ] = None,
-    output: options.Output = options.TextOrJson.text,
-    color: options.ColourChoice = options.Colour.auto,
+    files: Sequence[str], service: str | None, namespace: str | None, since: float | None, output: str, color: str
 ) -> None:
     """Find wasted writes to Services, or who changed one.
 
@@ -54,4 +53,4 @@ def audit(
         show_limits(result.coverage)
     show_read_errors(result)
     if result.errors or result.ranking.offenders():
-        raise typer.Exit(2 if result.errors else 1)
+        raise Exit(2 if result.errors else 1)

@@ -2,18 +2,18 @@
 
 import tempfile
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
 from moorline.cli.commands.sandbox import fetch_progress
 from moorline.cli.demo.runner import Runner
 from moorline.cli.demo.scenes import SCENES
+from moorline.cli.options import option
 
 
-def demo(
-    kubernetes_version: Annotated[str, typer.Option(metavar="VERSION", help="The control plane's version.")] = "1.34",
-) -> None:
+@click.command()
+@option("--kubernetes-version", default="1.34", metavar="VERSION", help="The control plane's version.")
+def demo(kubernetes_version: str) -> None:
     """Show Moorline at work on a throwaway control plane. Touches no cluster of yours."""
     from moorline.sandbox import Sandbox
 

@@ -2,12 +2,12 @@
 
 import asyncio
 import sys
-from enum import StrEnum
-from typing import Annotated
 
-import typer
+import click
+from click.exceptions import Exit
 
 from moorline.cli import options
+from moorline.cli.options import option
 from moorline.cli.process import gc_paused
 from moorline.cli.session import open_session
 from moorline.cli.views.diff import diff_json, diff_lines, show_diff_messages
@@ -21,13 +21,6 @@ from moorline.workflows.input.load import InputOptions
 from moorline.workflows.notice import Notice
 from moorline.workflows.offline.compare import BaseOptions, diff_base
 
-
-class Format(StrEnum):
-    text = "text"
-    json = "json"
-    markdown = "markdown"
-
-
 _CONFLICTS = {
     ("--base", "--delete"): "to preview removing all of the base, give -f /dev/null",
     ("--base", "--prune"): "--base always shows the Services that were removed",
@@ -38,40 +31,57 @@ _CONFLICTS = {
 }
 
 
+@click.command()
+@options.files
+@options.layers
+@option(
+    "--base",
+    multiple=True,
+    metavar="FILE",
+    help="Compare with these manifests, and contact no cluster. A file or a folder, or /dev/null for none. Repeatable.",
+)
+@option(
+    "--base-layer",
+    "base_layers",
+    multiple=True,
+    metavar="FILE",
+    help="A layer for the base, in place of --layer. Repeatable.",
+)
+@option("--delete", is_flag=True, help="Show what deleting the input would do.")
+@options.fail_on("Exit with 1 only for these risks.")
+@options.namespace
+@options.selector
+@options.recursive
+@option("--allow-replace", is_flag=True, help="Leave out the note that apply needs this flag for a replacement.")
+@options.adopt
+@option("--prune", is_flag=True, help="Also show what apply --prune would delete. Needs -l.")
+@option(
+    "--output",
+    "-o",
+    type=click.Choice(["text", "json", "markdown"]),
+    default="text",
+    help="The output format. markdown suits a pull request comment.",
+)
+@options.color
+@options.kubeconfig
+@options.context
 def diff(
-    files: options.Files,
-    layers: options.Layers = None,
-    base: Annotated[
-        list[str] | None,
-        typer.Option(
-            "--base",
-            metavar="FILE",
-            help="Compare with these manifests, and contact no cluster. A file or a folder, or /dev/null for none. "
-            "Repeatable.",
-        ),
-    ] = None,
-    base_layers: Annotated[
-        list[str] | None,
-        typer.Option("--base-layer", metavar="FILE", help="A layer for the base, in place of --layer. Repeatable."),
-    ] = None,
-    delete: Annotated[bool, typer.Option("--delete", help="Show what deleting the input would do.")] = False,
-    fail_on: Annotated[list[str] | None, options.fail_on("Exit with 1 only for these risks.")] = None,
-    namespace: options.Namespace = None,
-    selector: options.LabelSelector = None,
-    recursive: options.Recursive = False,
-    allow_replace: Annotated[
-        bool, typer.Option("--allow-replace", help="Leave out the note that apply needs this flag for a replacement.")
-    ] = False,
-    adopt: options.Adopt = False,
-    prune: Annotated[
-        bool, typer.Option("--prune", help="Also show what apply --prune would delete. Needs -l.")
-    ] = False,
-    output: Annotated[
-        Format, typer.Option("--output", "-o", help="The output format. markdown suits a pull request comment.")
-    ] = Format.text,
-    color: options.ColourChoice = options.Colour.auto,
-    kubeconfig: options.Kubeconfig = None,
-    context: options.Context = None,
+    files: list[str],
+    layers: list[str] | None,
+    base: list[str] | None,
+    base_layers: list[str] | None,
+    delete: bool,
+    fail_on: list[str] | None,
+    namespace: str | None,
+    selector: str | None,
+    recursive: bool,
+    allow_replace: bool,
+    adopt: bool,
+    prune: bool,
+    output: str,
+    color: str,
+    kubeconfig: str | None,
+    context: str | None,
 ) -> None:
     """Show what would change, and its risks.
 
@@ -121,9 +131,9 @@ def diff(
     sys.stdout.flush()
     show_diff_messages(result, fail_on or (), allow_replace=allow_replace)
     if result.failed:
-        raise typer.Exit(2)
+        raise Exit(2)
     if result.risks(fail_on) if fail_on else result.differs:
-        raise typer.Exit(1)
+        raise Exit(1)
 
 
 def _check_flags(given: set[str]) -> None:

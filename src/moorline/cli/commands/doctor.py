@@ -3,11 +3,12 @@
 import asyncio
 import sys
 from dataclasses import replace
-from typing import Annotated
 
-import typer
+import click
+from click.exceptions import Exit
 
 from moorline.cli import options
+from moorline.cli.options import option
 from moorline.cli.process import gc_paused
 from moorline.cli.views.doctor import report_json, report_lines
 from moorline.cli.views.layout import scope_words
@@ -25,47 +26,52 @@ _DEFAULT_GRACE = options.Duration(DEFAULT_GRACE)
 def _codes(given: list[str] | None) -> list[str]:
     codes = [code for text in given or () for code in split_codes(text)]
     if error := next(filter(None, map(unknown_code, codes)), None):
-        raise typer.BadParameter(error)
+        raise click.BadParameter(error)
     return codes
 
 
+@click.command()
+@click.argument("name", required=False)
+@option(
+    "--filename",
+    "-f",
+    "files",
+    multiple=True,
+    metavar="FILE",
+    help="Check manifests or a `kubectl get -o yaml` dump, not a cluster. Repeatable.",
+)
+@options.layers
+@options.namespace_option("The namespace to check. The default is the context's, or with -f all of them.")
+@options.all_namespaces
+@options.recursive
+@option(
+    "--ignore", multiple=True, check=_codes, metavar="CODE", help="Leave out the findings with this code. Repeatable."
+)
+@option(
+    "--grace-period",
+    "grace",
+    type=options.seconds,
+    default=_DEFAULT_GRACE,
+    metavar="DURATION",
+    help="How long an address, a deletion or a new resource may be pending before that is a problem.",
+)
+@options.output
+@options.color
+@options.kubeconfig
+@options.context
 def doctor(
-    name: Annotated[str | None, options.argument("NAME")] = None,
-    files: Annotated[
-        list[str] | None,
-        typer.Option(
-            "--filename",
-            "-f",
-            metavar="FILE",
-            help="Check manifests or a `kubectl get -o yaml` dump, not a cluster. Repeatable.",
-        ),
-    ] = None,
-    layers: options.Layers = None,
-    namespace: Annotated[
-        str | None,
-        options.namespace_option("The namespace to check. The default is the context's, or with -f all of them."),
-    ] = None,
-    all_namespaces: options.AllNamespaces = False,
-    recursive: options.Recursive = False,
-    ignore: Annotated[
-        list[str] | None,
-        typer.Option(
-            "--ignore", metavar="CODE", callback=_codes, help="Leave out the findings with this code. Repeatable."
-        ),
-    ] = None,
-    grace: Annotated[
-        float,
-        typer.Option(
-            "--grace-period",
-            parser=options.seconds,
-            metavar="DURATION",
-            help="How long an address, a deletion or a new resource may be pending before that is a problem.",
-        ),
-    ] = _DEFAULT_GRACE,
-    output: options.Output = options.TextOrJson.text,
-    color: options.ColourChoice = options.Colour.auto,
-    kubeconfig: options.Kubeconfig = None,
-    context: options.Context = None,
+    name: str | None,
+    files: list[str] | None,
+    layers: list[str] | None,
+    namespace: str | None,
+    all_namespaces: bool,
+    recursive: bool,
+    ignore: list[str] | None,
+    grace: float,
+    output: str,
+    color: str,
+    kubeconfig: str | None,
+    context: str | None,
 ) -> None:
     """Find what is wrong with Services, and how to fix it.
 
@@ -100,4 +106,4 @@ def doctor(
         sys.stdout.flush()
         raise InvalidInput(report.problems)
     if report.has_problems:
-        raise typer.Exit(1)
+        raise Exit(1)

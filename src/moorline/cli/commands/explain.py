@@ -3,7 +3,8 @@
 import asyncio
 import sys
 import time
-from typing import Annotated
+
+import click
 
 from moorline.cli import options
 from moorline.cli.views.explain import explanation_json, explanation_lines, show_explanation_messages
@@ -12,13 +13,15 @@ from moorline.kube.client import connect
 from moorline.workflows.diagnosis.explain import Explanation, explain_service
 
 
+@click.command()
+@click.argument("name")
+@options.namespace
+@options.output
+@options.color
+@options.kubeconfig
+@options.context
 def explain(
-    name: Annotated[str, options.argument("NAME")],
-    namespace: options.Namespace = None,
-    output: options.Output = options.TextOrJson.text,
-    color: options.ColourChoice = options.Colour.auto,
-    kubeconfig: options.Kubeconfig = None,
-    context: options.Context = None,
+    name: str, namespace: str | None, output: str, color: str, kubeconfig: str | None, context: str | None
 ) -> None:
     """Show who set a Service's fields, and where its traffic goes.
 

@@ -3,11 +3,13 @@
 import asyncio
 import time
 from collections.abc import Sequence
-from typing import Annotated, NoReturn
+from typing import NoReturn
 
-import typer
+import click
+from click.exceptions import Exit
 
 from moorline.cli import options
+from moorline.cli.options import option
 from moorline.cli.process import interruptible
 from moorline.cli.views.expose import (
     agrees_to_widen,
@@ -25,53 +27,59 @@ from moorline.meta import validation
 from moorline.meta.errors import MoorlineError
 from moorline.workflows.expose import Exposure, Proposal, following
 from moorline.workflows.expose_ports import PortChoice
+from moorline.workflows.store import DryRunMode
 
 
-def _repeatable(flag: str, about: str, metavar: str) -> object:
-    return typer.Option(flag, metavar=metavar, help=f"{about} Repeatable.")
+def _repeatable(flag: str, name: str, metavar: str, about: str) -> options.Decorator:
+    return option(flag, name, multiple=True, metavar=metavar, help=f"{about} Repeatable.")
 
 
+@click.command()
+@click.argument("service")
+@option("--name", metavar="NAME", help="The new Service's name. SERVICE-external by default.")
+@option("--type", "service_type", default="LoadBalancer", metavar="TYPE", help="LoadBalancer, NodePort or ClusterIP.")
+@_repeatable(
+    "--port", "only_ports", "PORT[=NUMBER]", "Expose only this port, by name or number, and under NUMBER if given."
+)
+@option("--load-balancer-class", metavar="CLASS", help="The controller that makes the load balancer.")
+@option("--external-traffic-policy", metavar="POLICY", help="Cluster or Local.")
+@option("--internal-traffic-policy", metavar="POLICY", help="Cluster or Local.")
+@_repeatable("--node-port", "node_ports", "PORT=NUMBER", "Give a port, by name or number, this node port.")
+@_repeatable("--source-range", "source_ranges", "CIDR", "Client addresses that may reach the load balancer.")
+@_repeatable("--annotation", "annotations", "KEY=VALUE", "An annotation for the new Service.")
+@_repeatable("--profile", "profiles", "NAME", "A ServiceProfile to use.")
+@option("--remove", is_flag=True, help="Delete the ManagedService, and so its Service.")
+@option("--yes", "-y", is_flag=True, help="Do not ask before widening access.")
+@options.fail_on("Write nothing and exit with 1 on these risks.")
+@option("--wait", is_flag=True, help="Wait until the new Service is ready or, with --remove, gone.")
+@options.timeout
+@options.dry_run
+@option("--output", "-o", type=click.Choice(["yaml", "json"]), help="Print the ManagedService in this format.")
+@options.namespace
+@options.kubeconfig
+@options.context
 def expose(
-    service: Annotated[str, options.argument("SERVICE")],
-    name: Annotated[
-        str | None, typer.Option("--name", metavar="NAME", help="The new Service's name. SERVICE-external by default.")
-    ] = None,
-    service_type: Annotated[
-        str, typer.Option("--type", metavar="TYPE", help="LoadBalancer, NodePort or ClusterIP.")
-    ] = "LoadBalancer",
-    only_ports: Annotated[
-        list[str] | None,
-        _repeatable("--port", "Expose only this port, by name or number, and under NUMBER if given.", "PORT[=NUMBER]"),
-    ] = None,
-    load_balancer_class: Annotated[
-        str | None, typer.Option(metavar="CLASS", help="The controller that makes the load balancer.")
-    ] = None,
-    external_traffic_policy: Annotated[str | None, typer.Option(metavar="POLICY", help="Cluster or Local.")] = None,
-    internal_traffic_policy: Annotated[str | None, typer.Option(metavar="POLICY", help="Cluster or Local.")] = None,
-    node_ports: Annotated[
-        list[str] | None, _repeatable("--node-port", "Give a port, by name or number, this node port.", "PORT=NUMBER")
-    ] = None,
-    source_ranges: Annotated[
-        list[str] | None, _repeatable("--source-range", "Client addresses that may reach the load balancer.", "CIDR")
-    ] = None,
-    annotations: Annotated[
-        list[str] | None, _repeatable("--annotation", "An annotation for the new Service.", "KEY=VALUE")
-    ] = None,
-    profiles: Annotated[list[str] | None, _repeatable("--profile", "A ServiceProfile to use.", "NAME")] = None,
-    remove: Annotated[bool, typer.Option("--remove", help="Delete the ManagedService, and so its Service.")] = False,
-    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask before widening access.")] = False,
-    fail_on: Annotated[list[str] | None, options.fail_on("Write nothing and exit with 1 on these risks.")] = None,
-    wait: Annotated[
-        bool, typer.Option("--wait", help="Wait until the new Service is ready or, with --remove, gone.")
-    ] = False,
-    timeout: options.Timeout = options.DEFAULT_TIMEOUT,
-    dry_run: options.DryRunChoice = options.DryRun.none,
-    output: Annotated[
-        options.YamlOrJson | None, typer.Option("--output", "-o", help="Print the ManagedService in this format.")
-    ] = None,
-    namespace: options.Namespace = None,
-    kubeconfig: options.Kubeconfig = None,
-    context: options.Context = None,
+    service: str,
+    name: str | None,
+    service_type: str,
+    only_ports: list[str] | None,
+    load_balancer_class: str | None,
+    external_traffic_policy: str | None,
+    internal_traffic_policy: str | None,
+    node_ports: list[str] | None,
+    source_ranges: list[str] | None,
+    annotations: list[str] | None,
+    profiles: list[str] | None,
+    remove: bool,
+    yes: bool,
+    fail_on: list[str] | None,
+    wait: bool,
+    timeout: float,
+    dry_run: DryRunMode,
+    output: str | None,
+    namespace: str | None,
+    kubeconfig: str | None,
+    context: str | None,
 ) -> None:
     """Add a second Service for the pods of an existing one.
 
@@ -106,7 +114,7 @@ def expose(
 
     async def run() -> None:
         async with connect(kubeconfig, context) as client:
-            exposure = Exposure(client, resource, namespace or client.namespace, dry_run.value)
+            exposure = Exposure(client, resource, namespace or client.namespace, dry_run)
             proposal = await (exposure.propose_removal() if remove else exposure.propose(choices))
             show_proposal(proposal)
             if found := dict.fromkeys(risk.code for risk in proposal.risks(fail_on or ())):
@@ -121,7 +129,7 @@ def expose(
 
 def _stop(why: str) -> NoReturn:
     note(why)
-    raise typer.Exit(1)
+    raise Exit(1)
 
 
 async def _confirm(exposure: Exposure, proposal: Proposal, choices: Sequence[PortChoice]) -> None:

@@ -2,12 +2,11 @@
 
 import asyncio
 import sys
-from enum import StrEnum
-from typing import Annotated
 
-import typer
+import click
 
 from moorline.cli import options
+from moorline.cli.options import option
 from moorline.cli.views.inventory import inventory_json, print_csv, table_lines
 from moorline.cli.views.layout import scope_words
 from moorline.cli.views.output import note, print_json, show_notice, wants_colour
@@ -16,29 +15,31 @@ from moorline.meta.errors import InvalidInput
 from moorline.workflows.diagnosis.inventory import Inventory, list_cluster, list_dump
 
 
-class Format(StrEnum):
-    text = "text"
-    json = "json"
-    csv = "csv"
-
-
+@click.command("list")
+@option(
+    "--filename",
+    "-f",
+    "files",
+    multiple=True,
+    metavar="FILE",
+    help="Read a `kubectl get -o yaml` dump, not a cluster. Repeatable.",
+)
+@options.namespace_option("The namespace to list. The default is the context's, or with -f all of them.")
+@options.all_namespaces
+@options.recursive
+@option("--output", "-o", type=click.Choice(["text", "json", "csv"]), default="text", help="The output format.")
+@options.color
+@options.kubeconfig
+@options.context
 def list_services(
-    files: Annotated[
-        list[str] | None,
-        typer.Option(
-            "--filename", "-f", metavar="FILE", help="Read a `kubectl get -o yaml` dump, not a cluster. Repeatable."
-        ),
-    ] = None,
-    namespace: Annotated[
-        str | None,
-        options.namespace_option("The namespace to list. The default is the context's, or with -f all of them."),
-    ] = None,
-    all_namespaces: options.AllNamespaces = False,
-    recursive: options.Recursive = False,
-    output: Annotated[Format, typer.Option("--output", "-o", help="The output format.")] = Format.text,
-    color: options.ColourChoice = options.Colour.auto,
-    kubeconfig: options.Kubeconfig = None,
-    context: options.Context = None,
+    files: list[str] | None,
+    namespace: str | None,
+    all_namespaces: bool,
+    recursive: bool,
+    output: str,
+    color: str,
+    kubeconfig: str | None,
+    context: str | None,
 ) -> None:
     """List Services, with who can reach them and who owns them.
 

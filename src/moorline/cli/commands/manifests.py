@@ -1,12 +1,11 @@
 """`moorline manifests`: the YAML that installs the operator."""
 
 import sys
-from typing import Annotated
 
-import typer
+import click
 
-from moorline.cli import options
-from moorline.cli.operator_options import AllowExternalIPs, Manage, Shard, dns_name
+from moorline.cli import operator_options, options
+from moorline.cli.options import option
 from moorline.manifest.documents import dump_yaml
 from moorline.meta.errors import MoorlineError
 from moorline.meta.validation import dns_label
@@ -14,25 +13,35 @@ from moorline.operator.install.bundle import DEFAULT_IMAGE, Installation, bundle
 from moorline.operator.install.crds import crds
 
 
+@click.command()
+@option("--crds-only", is_flag=True, help="Print only the CRDs.")
+@option("--no-crds", is_flag=True, help="Leave out the CRDs and the Namespace. The rest is safe to delete.")
+@options.namespace_option("The namespace that the operator runs in.", default="moorline-system")
+@option("--image", default=DEFAULT_IMAGE, metavar="IMAGE", help="The operator's image.")
+@option(
+    "--watch-namespace",
+    check=operator_options.dns_name,
+    metavar="NAME",
+    help="Limit the operator and its rights to this namespace.",
+)
+@operator_options.shard
+@operator_options.allow_external_ips
+@operator_options.manage
+@option(
+    "--webhook/--no-webhook",
+    default=True,
+    help="Include the webhook that applies a ServiceOverride's pins to each write.",
+)
 def manifests(
-    crds_only: Annotated[bool, typer.Option("--crds-only", help="Print only the CRDs.")] = False,
-    no_crds: Annotated[
-        bool, typer.Option("--no-crds", help="Leave out the CRDs and the Namespace. The rest is safe to delete.")
-    ] = False,
-    namespace: Annotated[
-        str | None, options.namespace_option("The namespace that the operator runs in.")
-    ] = "moorline-system",
-    image: Annotated[str, typer.Option(metavar="IMAGE", help="The operator's image.")] = DEFAULT_IMAGE,
-    watch_namespace: Annotated[
-        str | None,
-        typer.Option(metavar="NAME", callback=dns_name, help="Limit the operator and its rights to this namespace."),
-    ] = None,
-    shard: Shard = None,
-    allow_external_ips: AllowExternalIPs = False,
-    manage: Manage = None,
-    webhook: Annotated[
-        bool, typer.Option(help="Include the webhook that applies a ServiceOverride's pins to each write.")
-    ] = True,
+    crds_only: bool,
+    no_crds: bool,
+    namespace: str | None,
+    image: str,
+    watch_namespace: str | None,
+    shard: str | None,
+    allow_external_ips: bool,
+    manage: list[str] | None,
+    webhook: bool,
 ) -> None:
     """Print the operator's CRDs, RBAC and Deployment. Contacts no cluster."""
     if crds_only and no_crds:

@@ -1,14 +1,12 @@
 """`moorline operator`."""
 
 import asyncio
-from enum import StrEnum
-from typing import Annotated, Any
 from urllib.parse import urlsplit
 
-import typer
+import click
 
-from moorline.cli import options
-from moorline.cli.operator_options import AllowExternalIPs, Manage, Shard, dns_name
+from moorline.cli import operator_options, options
+from moorline.cli.options import option
 from moorline.meta.errors import MoorlineError
 from moorline.meta.validation import dns_label
 from moorline.operator.runtime.options import HTTP_PORT, WEBHOOK_PORT, ManagerOptions, WebhookOptions
@@ -21,94 +19,104 @@ _WAIT_TIMEOUT = options.Duration(ManagerOptions().wait_timeout)
 _WATCH_TIMEOUT = options.Duration(ManagerOptions().watch_seconds)
 
 
-class FailurePolicy(StrEnum):
-    Auto = "Auto"
-    Fail = "Fail"
-    Ignore = "Ignore"
-
-
-def _duration(about: str, *, least: float = 1) -> Any:
+def _duration(flag: str, default: float, about: str, *, least: float = 1) -> options.Decorator:
     def parse(text: str | float) -> float:
         if (value := options.seconds(text)) < least:
-            raise typer.BadParameter(f"must be at least {least:g}s")
+            raise click.BadParameter(f"must be at least {least:g}s")
         return value
 
-    return typer.Option(parser=parse, metavar="DURATION", help=about)
+    return option(flag, type=parse, default=default, metavar="DURATION", help=about)
 
 
+@click.command()
+@option("--namespace", "-n", check=operator_options.dns_name, metavar="NAME", help="Watch only this namespace.")
+@operator_options.shard
+@operator_options.allow_external_ips
+@operator_options.manage
+@option("--webhook-url", metavar="URL", help="Serve the webhook from outside a cluster, at https://HOST:PORT.")
+@option("--webhook-service", metavar="NAMESPACE/NAME", help="Serve the webhook from a pod, behind this Service.")
+@option(
+    "--webhook-port",
+    type=click.IntRange(1, 65535),
+    metavar="PORT",
+    help=f"The webhook's port. By default the URL's, or {WEBHOOK_PORT}.",
+)
+@option(
+    "--webhook-configuration",
+    check=operator_options.dns_name,
+    metavar="NAME",
+    help="The MutatingWebhookConfiguration to register in.",
+)
+@option(
+    "--webhook-failure-policy",
+    type=click.Choice(["Auto", "Fail", "Ignore"]),
+    default="Auto",
+    help="While the webhook is down, Auto refuses updates and deletion of a Service whose address or access "
+    "depends on a pin. Fail does so for every pinned Service, and Ignore for none.",
+)
+@_duration(
+    "--webhook-certificate-lifetime",
+    _CERTIFICATE_LIFETIME,
+    "How long the webhook's certificate is valid. It is renewed after a third of this.",
+    least=4,
+)
+@_duration(
+    "--shutdown-delay",
+    _SHUTDOWN_DELAY,
+    "How long the webhook goes on answering after SIGTERM, until it is no endpoint any more.",
+    least=0,
+)
+@option("--bind-address", metavar="IP", help="Where to listen. By default loopback, or in a pod every address.")
+@option(
+    "--http-port",
+    type=click.IntRange(0, 65535),
+    metavar="PORT",
+    help=f"For probes and metrics. By default {HTTP_PORT}, or a free one if that is taken.",
+)
+@option("--log-format", type=click.Choice(["text", "json"]), default="text", help="The format of the logs.")
+@option(
+    "--lease-namespace",
+    check=operator_options.dns_name,
+    metavar="NAME",
+    help="The namespace of the Lease for leader election.",
+)
+@_duration("--lease-duration", _LEASE_DURATION, "How long a standby waits before it takes over from a silent leader.")
+@_duration("--resync", _RESYNC, "How often every resource is reconciled even if nothing changed.", least=0.1)
+@_duration(
+    "--wait-timeout",
+    _WAIT_TIMEOUT,
+    "How long to wait for the cloud, a finalizer or endpoints. "
+    "After that, a replacement is rolled back and other waits stall.",
+)
+@_duration(
+    "--watch-timeout",
+    _WATCH_TIMEOUT,
+    "How long one watch request lasts. One that is silent for twice this counts as stalled.",
+)
+@options.kubeconfig
+@options.context
 def operator(
-    namespace: Annotated[
-        str | None,
-        typer.Option("--namespace", "-n", metavar="NAME", callback=dns_name, help="Watch only this namespace."),
-    ] = None,
-    shard: Shard = None,
-    allow_external_ips: AllowExternalIPs = False,
-    manage: Manage = None,
-    webhook_url: Annotated[
-        str | None, typer.Option(metavar="URL", help="Serve the webhook from outside a cluster, at https://HOST:PORT.")
-    ] = None,
-    webhook_service: Annotated[
-        str | None, typer.Option(metavar="NAMESPACE/NAME", help="Serve the webhook from a pod, behind this Service.")
-    ] = None,
-    webhook_port: Annotated[
-        int | None,
-        typer.Option(
-            min=1, max=65535, metavar="PORT", help=f"The webhook's port. By default the URL's, or {WEBHOOK_PORT}."
-        ),
-    ] = None,
-    webhook_configuration: Annotated[
-        str | None,
-        typer.Option(metavar="NAME", callback=dns_name, help="The MutatingWebhookConfiguration to register in."),
-    ] = None,
-    webhook_failure_policy: Annotated[
-        FailurePolicy,
-        typer.Option(
-            help="While the webhook is down, Auto refuses updates and deletion of a Service whose address or access "
-            "depends on a pin. Fail does so for every pinned Service, and Ignore for none."
-        ),
-    ] = FailurePolicy.Auto,
-    webhook_certificate_lifetime: Annotated[
-        float, _duration("How long the webhook's certificate is valid. It is renewed after a third of this.", least=4)
-    ] = _CERTIFICATE_LIFETIME,
-    shutdown_delay: Annotated[
-        float,
-        _duration("How long the webhook goes on answering after SIGTERM, until it is no endpoint any more.", least=0),
-    ] = _SHUTDOWN_DELAY,
-    bind_address: Annotated[
-        str | None, typer.Option(metavar="IP", help="Where to listen. By default loopback, or in a pod every address.")
-    ] = None,
-    http_port: Annotated[
-        int | None,
-        typer.Option(
-            min=0,
-            max=65535,
-            metavar="PORT",
-            help=f"For probes and metrics. By default {HTTP_PORT}, or a free one if that is taken.",
-        ),
-    ] = None,
-    log_format: Annotated[options.TextOrJson, typer.Option(help="The format of the logs.")] = options.TextOrJson.text,
-    lease_namespace: Annotated[
-        str | None,
-        typer.Option(metavar="NAME", callback=dns_name, help="The namespace of the Lease for leader election."),
-    ] = None,
-    lease_duration: Annotated[
-        float, _duration("How long a standby waits before it takes over from a silent leader.")
-    ] = _LEASE_DURATION,
-    resync: Annotated[
-        float, _duration("How often every resource is reconciled even if nothing changed.", least=0.1)
-    ] = _RESYNC,
-    wait_timeout: Annotated[
-        float,
-        _duration(
-            "How long to wait for the cloud, a finalizer or endpoints. "
-            "After that, a replacement is rolled back and other waits stall."
-        ),
-    ] = _WAIT_TIMEOUT,
-    watch_timeout: Annotated[
-        float, _duration("How long one watch request lasts. One that is silent for twice this counts as stalled.")
-    ] = _WATCH_TIMEOUT,
-    kubeconfig: options.Kubeconfig = None,
-    context: options.Context = None,
+    namespace: str | None,
+    shard: str | None,
+    allow_external_ips: bool,
+    manage: list[str] | None,
+    webhook_url: str | None,
+    webhook_service: str | None,
+    webhook_port: int | None,
+    webhook_configuration: str | None,
+    webhook_failure_policy: str,
+    webhook_certificate_lifetime: float,
+    shutdown_delay: float,
+    bind_address: str | None,
+    http_port: int | None,
+    log_format: str,
+    lease_namespace: str | None,
+    lease_duration: float,
+    resync: float,
+    wait_timeout: float,
+    watch_timeout: float,
+    kubeconfig: str | None,
+    context: str | None,
 ) -> None:
     """Reconcile ManagedServices and overrides, until stopped.
 
@@ -127,7 +135,7 @@ def operator(
             webhook_configuration or "-".join(filter(None, ("moorline", namespace, shard))),
             webhook_url and _checked_url(webhook_url),
             _checked_service(webhook_service) if webhook_service else None,
-            webhook_failure_policy.value,
+            webhook_failure_policy,
             webhook_certificate_lifetime,
             webhook_port,
             shutdown_delay,

@@ -1,39 +1,35 @@
 """`moorline policy`: overrides as MutatingAdmissionPolicies."""
 
 import sys
-from typing import Annotated
 
-import typer
+import click
 
 from moorline.cli import options
+from moorline.cli.options import option
 from moorline.cli.views.output import note, show_notice
 from moorline.cli.views.policy import next_steps
 from moorline.manifest.documents import dump_yaml
 from moorline.workflows.policy import compile_policies
 
 
-def policy(
-    files: Annotated[
-        list[str],
-        typer.Option(
-            "--filename",
-            "-f",
-            metavar="FILE",
-            help="Overrides and their profiles: a file, a folder, or - for stdin. Repeatable.",
-        ),
-    ],
-    kubernetes_version: Annotated[
-        str | None,
-        typer.Option(
-            metavar="VERSION",
-            help="Your cluster's version. 1.34 and 1.35 get v1beta1. The default is v1, for 1.36 and later.",
-        ),
-    ] = None,
-    namespace: Annotated[
-        str | None, options.namespace_option("The namespace for ServiceOverrides that name none.")
-    ] = None,
-    recursive: options.Recursive = False,
-) -> None:
+@click.command()
+@option(
+    "--filename",
+    "-f",
+    "files",
+    multiple=True,
+    required=True,
+    metavar="FILE",
+    help="Overrides and their profiles: a file, a folder, or - for stdin. Repeatable.",
+)
+@option(
+    "--kubernetes-version",
+    metavar="VERSION",
+    help="Your cluster's version. 1.34 and 1.35 get v1beta1. The default is v1, for 1.36 and later.",
+)
+@options.namespace_option("The namespace for ServiceOverrides that name none.")
+@options.recursive
+def policy(files: list[str], kubernetes_version: str | None, namespace: str | None, recursive: bool) -> None:
     """Print admission policies that hold overrides' pins.
 
     With these MutatingAdmissionPolicies, the API server pins each write of a Service itself, and no operator is

@@ -2,11 +2,12 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
+from click.exceptions import Exit
 
 from moorline.cli import options
+from moorline.cli.options import option
 from moorline.cli.process import gc_paused
 from moorline.cli.views.output import show_notice
 from moorline.workflows.post_render.command import post_render_stdin
@@ -18,38 +19,40 @@ _HELM_PLUGIN = Path(__file__).parents[1] / "moorline-post-render"
 def _show_plugin(is_given: bool) -> None:
     if is_given:
         print(_HELM_PLUGIN)
-        raise typer.Exit
+        raise Exit(0)
 
 
+@click.command("post-render")
+@option(
+    "--filename",
+    "-f",
+    "files",
+    multiple=True,
+    metavar="FILE",
+    help="Overrides, profiles and Namespaces: a file or folder. Repeatable.",
+)
+@options.namespace_option("The namespace that you deploy to, for objects that name none.")
+@option("--allow-missing", multiple=True, metavar="NAME", help="An override whose target may be absent. Repeatable.")
+@option("--read-namespaces", is_flag=True, help="Read namespaces' labels from the cluster, for namespaceSelector.")
+@options.kubeconfig
+@options.context
+@options.recursive
+@option(
+    "--helm-plugin-path",
+    is_flag=True,
+    check=_show_plugin,
+    is_eager=True,
+    expose_value=False,
+    help="Print the folder to give to Helm 4's `helm plugin install`.",
+)
 def post_render(
-    files: Annotated[
-        list[str] | None,
-        typer.Option(
-            "--filename", "-f", metavar="FILE", help="Overrides, profiles and Namespaces: a file or folder. Repeatable."
-        ),
-    ] = None,
-    namespace: Annotated[
-        str | None, options.namespace_option("The namespace that you deploy to, for objects that name none.")
-    ] = None,
-    allow_missing: Annotated[
-        list[str] | None,
-        typer.Option("--allow-missing", metavar="NAME", help="An override whose target may be absent. Repeatable."),
-    ] = None,
-    read_namespaces: Annotated[
-        bool, typer.Option("--read-namespaces", help="Read namespaces' labels from the cluster, for namespaceSelector.")
-    ] = False,
-    kubeconfig: options.Kubeconfig = None,
-    context: options.Context = None,
-    recursive: options.Recursive = False,
-    helm_plugin_path: Annotated[
-        bool,
-        typer.Option(
-            "--helm-plugin-path",
-            callback=_show_plugin,
-            is_eager=True,
-            help="Print the folder to give to Helm 4's `helm plugin install`.",
-        ),
-    ] = False,
+    files: list[str] | None,
+    namespace: str | None,
+    allow_missing: list[str] | None,
+    read_namespaces: bool,
+    kubeconfig: str | None,
+    context: str | None,
+    recursive: bool,
 ) -> None:
     """Apply overrides to manifests, for Helm or kustomize.
 

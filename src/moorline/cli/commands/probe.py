@@ -1,35 +1,32 @@
 """`moorline probe`: test how an operator handles a Service."""
 
 import sys
-from enum import StrEnum
-from typing import Annotated
 
-import typer
+import click
+from click.exceptions import Exit
 
 from moorline.cli import options
+from moorline.cli.options import option
 from moorline.cli.process import signals_interrupt_once
 from moorline.cli.views.output import note, print_json, wants_colour
 from moorline.meta.errors import InvalidInput, MoorlineError
 
 
-class Format(StrEnum):
-    text = "text"
-    json = "json"
-    markdown = "markdown"
-    junit = "junit"
-
-
+@click.command()
+@option("--filename", "-f", "file", metavar="FILE", help="The probe file.")
+@option("--init", metavar="CRD", help="Print a first probe file for this CRD's operator.")
+@option("--overrides", is_flag=True, help="Pin each field with a ServiceOverride, and say how the owner reacts.")
+@options.kubernetes_version
+@option(
+    "--output",
+    "-o",
+    type=click.Choice(["text", "json", "markdown", "junit"]),
+    default="text",
+    help="The output format.",
+)
+@options.color
 def probe(
-    file: Annotated[str | None, typer.Option("--filename", "-f", metavar="FILE", help="The probe file.")] = None,
-    init: Annotated[
-        str | None, typer.Option("--init", metavar="CRD", help="Print a first probe file for this CRD's operator.")
-    ] = None,
-    overrides: Annotated[
-        bool, typer.Option("--overrides", help="Pin each field with a ServiceOverride, and say how the owner reacts.")
-    ] = False,
-    kubernetes_version: options.KubernetesVersion = "1.34",
-    output: Annotated[Format, typer.Option("--output", "-o", help="The output format.")] = Format.text,
-    color: options.ColourChoice = options.Colour.auto,
+    file: str | None, init: str | None, overrides: bool, kubernetes_version: str, output: str, color: str
 ) -> None:
     """Test how an operator handles a Service, on a sandbox.
 
@@ -68,7 +65,7 @@ def probe(
         raise
     show(report)
     if report.failures or any(each.is_harmful for each in report.pins or ()):
-        raise typer.Exit(1)
+        raise Exit(1)
 
 
 def _drafted(path: str) -> str:

@@ -1,29 +1,32 @@
 """`moorline render`: the desired Services, offline."""
 
 import sys
-from typing import Annotated
 
-import typer
+import click
 
 from moorline.cli import options
+from moorline.cli.options import option
 from moorline.cli.views.output import print_json, show_notice
 from moorline.cli.views.render import render_json, render_yaml
 from moorline.workflows.render import render_input
 
 
+@click.command()
+@options.files
+@options.layers
+@option("--show-origin", is_flag=True, help="Show the layer, file and line that each value comes from.")
+@options.namespace_option("The namespace for objects that name none. One that names another is an error.")
+@options.selector
+@options.recursive
+@options.manifest_output
 def render(
-    files: options.Files,
-    layers: options.Layers = None,
-    show_origin: Annotated[
-        bool, typer.Option("--show-origin", help="Show the layer, file and line that each value comes from.")
-    ] = False,
-    namespace: Annotated[
-        str | None,
-        options.namespace_option("The namespace for objects that name none. One that names another is an error."),
-    ] = None,
-    selector: options.LabelSelector = None,
-    recursive: options.Recursive = False,
-    output: options.ManifestOutput = options.YamlOrJson.yaml,
+    files: list[str],
+    layers: list[str] | None,
+    show_origin: bool,
+    namespace: str | None,
+    selector: str | None,
+    recursive: bool,
+    output: str,
 ) -> None:
     """Print the Services that the input declares. Contacts no cluster."""
     services = render_input(files, layers, show_notice, recursive=recursive, namespace=namespace, selector=selector)

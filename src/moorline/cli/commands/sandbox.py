@@ -3,26 +3,20 @@
 import contextlib
 import shlex
 import sys
-from typing import Annotated
 
-import typer
+import click
 
 from moorline.cli import options
+from moorline.cli.options import option
 from moorline.cli.process import Terminated, signals_interrupt_once
 
 
-def sandbox(
-    kubernetes_version: options.KubernetesVersion = "1.34",
-    dual_stack: Annotated[
-        bool, typer.Option("--dual-stack", help="Give Services IPv6 addresses as well as IPv4.")
-    ] = False,
-    mutating_policies: Annotated[
-        bool, typer.Option("--mutating-policies", help="Turn on MutatingAdmissionPolicy, to try `moorline policy`.")
-    ] = False,
-    simulate: Annotated[
-        bool, typer.Option("--simulate", help="Mark workloads and pods ready, and give load balancers addresses.")
-    ] = False,
-) -> None:
+@click.command()
+@options.kubernetes_version
+@option("--dual-stack", is_flag=True, help="Give Services IPv6 addresses as well as IPv4.")
+@option("--mutating-policies", is_flag=True, help="Turn on MutatingAdmissionPolicy, to try `moorline policy`.")
+@option("--simulate", is_flag=True, help="Mark workloads and pods ready, and give load balancers addresses.")
+def sandbox(kubernetes_version: str, dual_stack: bool, mutating_policies: bool, simulate: bool) -> None:
     """Run a real Kubernetes control plane on this machine.
 
     It has no kubelet, so Pods do not run. Ctrl-C stops it and deletes its data.

@@ -5,7 +5,8 @@ import logging
 import sys
 from contextlib import suppress
 from functools import partial
-from typing import Annotated
+
+import click
 
 from moorline.cli import options
 from moorline.cli.views.output import wants_colour
@@ -15,14 +16,22 @@ from moorline.kube.client import connect
 from moorline.workflows.diagnosis.watch import ServiceWatcher
 
 
+@click.command()
+@click.argument("name", required=False)
+@options.namespace
+@options.all_namespaces
+@options.output
+@options.color
+@options.kubeconfig
+@options.context
 def watch(
-    name: Annotated[str | None, options.argument("NAME")] = None,
-    namespace: options.Namespace = None,
-    all_namespaces: options.AllNamespaces = False,
-    output: options.Output = options.TextOrJson.text,
-    color: options.ColourChoice = options.Colour.auto,
-    kubeconfig: options.Kubeconfig = None,
-    context: options.Context = None,
+    name: str | None,
+    namespace: str | None,
+    all_namespaces: bool,
+    output: str,
+    color: str,
+    kubeconfig: str | None,
+    context: str | None,
 ) -> None:
     """Print each change to a Service, and who made it.
 
