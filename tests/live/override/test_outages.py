@@ -142,9 +142,7 @@ def test_a_webhook_that_cannot_be_reached_stalls_the_override_and_blocks_no_owne
 
         # A standby listens where the API server calls.
         with running(operator.kubeconfig, tmp_path, *flags):
-            assert "Unguarded" not in pin.ready().conditions()
-            # The target's entry can follow the conditions.
-            eventually(lambda: during_outage(pin) == {"web": "Refuse"})
+            assert "Unguarded" not in pin.ready().conditions() and during_outage(pin) == {"web": "Refuse"}
             assert put(cluster, service())["spec"]["type"] == "NodePort"
             remove_overrides(cluster)
             eventually(lambda: "webhooks" not in cluster.sandbox.request("GET", CONFIGURATION))

@@ -62,6 +62,11 @@ class Reachability:
         return self._proof is not None
 
     @property
+    def has_arrived(self) -> bool | None:
+        """Of the last probe, if there was one."""
+        return False if self._failed is not None else self.has_worked or None
+
+    @property
     def excluded(self) -> set[str]:
         return {namespace for namespace, is_called in self._is_called.items() if not is_called}
 

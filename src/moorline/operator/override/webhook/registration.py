@@ -67,6 +67,11 @@ class WebhookRegistrar:
             context.caches.listen(kind, self._on_override_change)
         context.metrics.webhook_problem.set_function(lambda: self.problem is not None)
 
+    @property
+    def is_reached(self) -> bool | None:
+        """Whether the last probe arrived. None where none is sent: on a standby, or with no override."""
+        return self._reachability.has_arrived if self._settled and self._is_leader() else None
+
     def invalidate(self) -> None:
         self._stale.set()
 
@@ -151,8 +156,10 @@ class WebhookRegistrar:
         excluded, has_written = self._reachability.excluded, False
         earlier = {key: (each, self.refused_types(key)) for key, each in self._settled.items()}
         try:
-            has_written = await (self.writer.write(None) if wanted is None else self._write(wanted))
-            problem = await self._check(wanted) if wanted else None
+            if wanted is None:
+                has_written, problem = await self.writer.write(None), None
+            else:
+                has_written, problem = await self._write(wanted)
         except MoorlineError as error:
             problem = WebhookProblem(
                 f"the webhook configuration {self._options.configuration} cannot be written: {error}"
@@ -176,16 +183,17 @@ class WebhookRegistrar:
         if has_written:
             await self._clock.sleep(self._pause_after_write())
 
-    async def _write(self, wanted: dict[Key, Interception]) -> bool:
+    async def _write(self, wanted: dict[Key, Interception]) -> tuple[bool, WebhookProblem | None]:
         """Until a probe has arrived, no owner's write is made to depend on the webhook."""
         self._scopes = scopes_of(wanted)
         own_service = self._options.service
         hooks = partial(configuration.webhooks, wanted, self._scopes, self._context.home, own_service)
         if wanted and not (self._reachability.has_worked or configuration.intercepts_writes(self.writer.hooks)):
             has_written = await self.writer.write(partial(hooks, only_probe=True))
-            if await self._check(wanted):
-                return has_written
-        return await self.writer.write(partial(hooks, only_probe=False))
+            if problem := await self._check(wanted):
+                return has_written, problem  # A second probe could arrive, and say that all is in effect.
+        has_written = await self.writer.write(partial(hooks, only_probe=False))
+        return has_written, await self._check(wanted) if wanted else None
 
     async def _check(self, wanted: dict[Key, Interception]) -> WebhookProblem | None:
         return await self._reachability.check(self.writer.hooks, {namespace for namespace, _ in wanted if namespace})
