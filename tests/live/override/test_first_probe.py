@@ -47,7 +47,7 @@ def test_an_override_is_not_ready_before_writes_are_intercepted(cluster, tmp_pat
     port = free_port()
     with firewall(port) as (outside, opening):
         flags = ["--lease-namespace", HOME, "--webhook-url", f"https://127.0.0.1:{outside}", "--webhook-port", port]
-        with running(install(cluster.sandbox), tmp_path, *flags) as operator:
+        with running(install(cluster.sandbox), tmp_path, *flags):
             try:
                 cluster.create(service())
                 pin = override(cluster, type="NodePort")
