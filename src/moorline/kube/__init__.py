@@ -1,4 +1,5 @@
 """A general API client, in the role of client-go. It knows nothing of Services.
 
-`client` sends requests, with the `credentials` that a `kubeconfig` gives. `informer` is a watch cache.
+`client` sends requests over `http`, with the `credentials` that a `kubeconfig` gives, some of them through `auth`.
+`informer` is a watch cache.
 """

@@ -2,38 +2,37 @@
 
 import asyncio
 import copy
+import errno
 import json
 import os
 import re
+import ssl
 import time
-import urllib.request
 from collections.abc import AsyncGenerator, AsyncIterator, Callable, Mapping
-from contextlib import asynccontextmanager
+from contextlib import aclosing, asynccontextmanager
+from functools import partial
 from typing import Any, cast
-from urllib.parse import quote, urlsplit
+from urllib.parse import quote, urlencode, urlsplit
 
-import aiohttp
-
-from moorline.kube.credentials import Credentials, NotConfigured, is_loopback, load_credentials
+from moorline.kube.credentials import Credentials, load_credentials, reload_credentials
 from moorline.kube.decode import decode
 from moorline.kube.errors import ApiError, NoAccess, Unreachable
+from moorline.kube.http.connection import Limits, Response
+from moorline.kube.http.pool import Pool, Request
 from moorline.meta.backoff import Backoff
 from moorline.meta.errors import MoorlineError
 from moorline.meta.kinds import Body, Kind
 from moorline.meta.patches import FIELD_MANAGER, MERGE_PATCH
 from moorline.meta.paths import Json, get_nested
-from moorline.meta.validation import as_address, as_network
-from moorline.version import VERSION
 
 PAGE_SIZE = 500
-_TIMEOUT = aiohttp.ClientTimeout(total=60, sock_connect=10)
+_TIMEOUT = Limits(total=60)
 _THROTTLE_TRIES = 10
 _READ_TRIES = 5
 _LONGEST_PAUSE = 60.0
 _READ_BACKOFF = Backoff(0.1, _LONGEST_PAUSE)
-_TOKEN_FILE_AGE = 300.0
 _WARNING = re.compile(r'299 \S+ "(.*)"')
-_NETWORK_ERRORS = (aiohttp.ClientError, TimeoutError, OSError)
+_encode = json.JSONEncoder(separators=(",", ":")).encode
 
 
 class KindNotServed(MoorlineError):
@@ -43,22 +42,6 @@ class KindNotServed(MoorlineError):
         super().__init__(f"the cluster does not serve {kind.resource} ({', '.join(kind.versions)}){hint}")
 
 
-class _Connector(aiohttp.TCPConnector):
-    """Connecting can take longer than a Lease lasts, so a write is cleared only once it has its connection."""
-
-    before_write: Callable[[str], None]
-
-    async def connect(self, req: aiohttp.ClientRequest, *args: Any, **kwargs: Any) -> aiohttp.connector.Connection:
-        connection = await super().connect(req, *args, **kwargs)
-        try:
-            if req.method != "GET":
-                self.before_write(req.url.path)
-        except BaseException:
-            connection.close()
-            raise
-        return connection
-
-
 @asynccontextmanager
 async def connect(
     kubeconfig: str | os.PathLike[str] | None = None, context: str | None = None
@@ -66,28 +49,18 @@ async def connect(
     """A connection to share between calls. Chooses the cluster as kubectl does, or the pod's own."""
     path = os.fspath(kubeconfig) if kubeconfig else None
     credentials = await asyncio.to_thread(load_credentials, path, context)
-    async with aiohttp.ClientSession(
-        connector=(connector := _Connector(limit=0)),
-        cookie_jar=aiohttp.DummyCookieJar(),
-        headers={"User-Agent": f"moorline/{VERSION}", "Accept": "application/json"},
-    ) as session:
-        client = Client(session, credentials, lambda: load_credentials(path, credentials.context))
-        connector.before_write = lambda written: client.before_write(written)
-        yield client
+    async with aclosing(Pool()) as pool:
+        yield Client(pool, credentials, partial(reload_credentials, path))
 
 
 class Client:
-    def __init__(
-        self, session: aiohttp.ClientSession, credentials: Credentials, reload: Callable[[], Credentials]
-    ) -> None:
-        self.server, self.namespace = credentials.server, credentials.namespace
+    def __init__(self, pool: Pool, credentials: Credentials, reload: Callable[[Credentials], Credentials]) -> None:
+        self.server, self.namespace = credentials.route.server, credentials.namespace
         # Called before each attempt at a write, with its path; it raises to stop the write.
         self.before_write: Callable[[str], None] = lambda path: None
         self.after_reply: Callable[[str, int], None] = lambda method, status: None
-        self._session, self._credentials, self._reload = session, credentials, reload
-        self._loaded_at = time.monotonic()
+        self._pool, self._credentials, self._reload = pool, credentials, reload
         self._reloading = asyncio.Lock()
-        self._proxy = credentials.proxy or _proxy_from_environment(self.server)
         self._has_answered = False
         self._served: dict[Kind, str] = {}
         self._version: tuple[int, int] | None = None
@@ -95,11 +68,9 @@ class Client:
     @asynccontextmanager
     async def unguarded(self) -> AsyncIterator["Client"]:
         """A second client, whose writes skip `before_write`. It has its own connections, and renews its own token."""
-        async with aiohttp.ClientSession(
-            connector=aiohttp.TCPConnector(limit=0), cookie_jar=aiohttp.DummyCookieJar(), headers=self._session.headers
-        ) as session:
+        async with aclosing(Pool()) as pool:
             second = copy.copy(self)
-            second._session = session
+            second._pool, second.before_write = pool, lambda path: None
             yield second
 
     async def request(
@@ -118,7 +89,7 @@ class Client:
                 async with self._open(method, path, body, query, content_type, _TIMEOUT) as response:
                     data = await response.read()
                     if warnings is not None:
-                        found = map(_WARNING.match, response.headers.getall("Warning", ()))
+                        found = map(_WARNING.match, response.headers("Warning"))
                         warnings += (match[1].replace('\\"', '"') for match in found if match)
                 break
             except (ApiError, Unreachable) as error:
@@ -145,36 +116,29 @@ class Client:
         body: Any,
         query: Mapping[str, str] | None,
         content_type: str | None,
-        timeout: aiohttp.ClientTimeout,
-    ) -> AsyncIterator[aiohttp.ClientResponse]:
-        data = None if body is None else json.dumps(body, separators=(",", ":")).encode()
+        limits: Limits,
+    ) -> AsyncIterator[Response]:
+        data = None if body is None else _encode(body).encode()
         content_type = content_type or (MERGE_PATCH if method == "PATCH" else "application/json")
-        if self._credentials.rotates and time.monotonic() - self._loaded_at > _TOKEN_FILE_AGE:
-            await self._refresh(self._credentials)
+        target = f"{path}?{urlencode(query)}" if query else path
+        # Connecting can take longer than a Lease lasts, so a write is cleared only once it has its connection.
+        clear = partial(self._clear, method, path)
         has_refreshed = False
         try:
             for attempt in range(1, _THROTTLE_TRIES + 1):
+                if time.time() > self._credentials.reload_at:
+                    await self._refresh(self._credentials)
                 used = self._credentials
-                async with self._session.request(
-                    method,
-                    self.server + path,
-                    params=query,
-                    data=data,
-                    headers=[*used.headers, ("Content-Type", content_type)],
-                    ssl=used.tls,
-                    server_hostname=used.server_name,
-                    proxy=self._proxy,
-                    timeout=timeout,
-                    allow_redirects=False,
+                headers = (*used.headers, ("Accept", "application/json"), ("Content-Type", content_type))
+                async with self._pool.open(
+                    used.route, Request(method, target, headers, data), limits, clear
                 ) as response:
                     self._has_answered = True
                     self.after_reply(method, response.status)
                     if response.status < 300:
                         yield response
                         return
-                    error = ApiError.from_reply(
-                        response.status, await response.read(), response.headers.get("Retry-After")
-                    )
+                    error = ApiError.from_reply(response.status, await response.read(), response.header("Retry-After"))
                 if error.status == 401 and not has_refreshed and attempt < _THROTTLE_TRIES:
                     has_refreshed = True
                     await self._refresh(used)
@@ -182,36 +146,42 @@ class Client:
                     await asyncio.sleep(min(1.0 if error.retry_after is None else error.retry_after, _LONGEST_PAUSE))
                 else:
                     raise error
-        except _NETWORK_ERRORS as error:
+        except OSError as error:
             raise self._explain(error) from error
 
-    async def _refresh(self, rejected: Credentials) -> None:
+    def _clear(self, method: str, path: str) -> None:
+        if method != "GET":
+            self.before_write(path)
+
+    async def _refresh(self, stale: Credentials) -> None:
         async with self._reloading:
-            if self._credentials is rejected:
+            if self._credentials is stale:
                 try:
-                    fresh = await asyncio.to_thread(self._reload)
-                except NotConfigured:  # The kubeconfig came through a pipe, say.
-                    fresh = rejected
+                    fresh = await asyncio.to_thread(self._reload, stale)
                 except MoorlineError as error:
                     raise NoAccess(str(error)) from error
-                if fresh.server != self.server:
+                if fresh.route.server != self.server:
                     raise NoAccess(f"the kubeconfig no longer points at {self.server}; start again")
-                self._credentials, self._loaded_at = fresh, time.monotonic()
+                self._credentials = fresh
 
-    def _explain(self, error: BaseException) -> MoorlineError:
-        if isinstance(error, aiohttp.ClientConnectorCertificateError):
-            detail = getattr(error.certificate_error, "verify_message", error.certificate_error)
+    def _explain(self, error: OSError) -> MoorlineError:
+        proxy = self._credentials.route.proxy
+        through = f" through the proxy at {urlsplit(proxy).hostname}" if proxy else ""
+        if isinstance(error, ssl.SSLCertVerificationError):
+            whose = f"{self.server}, or of its proxy," if proxy and proxy.startswith("https:") else self.server
             return (NoAccess if self._has_answered else MoorlineError)(
-                f"the certificate of {self.server} is not trusted ({detail}); check the kubeconfig's authority"
+                f"the certificate of {whose} is not trusted ({error.verify_message}); check the kubeconfig's authority"
             )
-        if isinstance(error, aiohttp.InvalidURL):
-            return MoorlineError(f"{error} is not an http or https address; check the kubeconfig and HTTPS_PROXY")
-        refused = isinstance(getattr(error, "os_error", None), ConnectionRefusedError)
-        cause = "connection refused" if refused else "timed out" if isinstance(error, TimeoutError) else error
-        through = f" through the proxy at {urlsplit(self._proxy).hostname}" if self._proxy else ""
+        if isinstance(error, TimeoutError):
+            cause = "timed out"
+        elif error.errno == errno.ECONNREFUSED:
+            cause = "connection refused"
+        else:
+            cause = error.strerror or str(error) or "the connection was closed"
         return Unreachable(
             f"cannot reach the API server at {self.server}{through} ({cause}); "
-            "check that the cluster is up, and that --context or KUBECONFIG names the right one"
+            f"check that the cluster {'and the proxy are' if proxy else 'is'} up, "
+            "and that --context or KUBECONFIG names the right one"
         )
 
     async def version(self) -> tuple[int, int]:
@@ -273,11 +243,22 @@ class Client:
         return await self.request(method, path, body, None if method == "DELETE" else {"fieldManager": FIELD_MANAGER})
 
     async def pages(self, kind: Kind, namespace: str | None = None, **query: str) -> AsyncGenerator[Json]:
-        """A list, page by page. Items get the kind and apiVersion that the server leaves out of them."""
+        """A list, page by page. Items get the kind and apiVersion that the server leaves out of them.
+
+        The server keeps a list's snapshot for about five minutes. After that the list goes on from the same name, as
+        the objects are then, so an object that existed throughout still comes exactly once.
+        """
         path = await self.path(kind, namespace)
         query = {"limit": str(PAGE_SIZE), **{key: value for key, value in query.items() if value}}
         while True:
-            page = await self.request("GET", path, query=query)
+            try:
+                page = await self.request("GET", path, query=query)
+            except ApiError as error:
+                fresh = get_nested(error.body, "metadata", "continue")
+                if error.status != 410 or not fresh or fresh == query.get("continue"):
+                    raise
+                query["continue"] = fresh
+                continue
             if "metadata" not in page:
                 raise self._not_kubernetes()
             page["items"] = page.get("items") or []
@@ -301,10 +282,10 @@ class Client:
             "resourceVersion": since,
             "timeoutSeconds": str(seconds),
         }
-        timeout = aiohttp.ClientTimeout(sock_connect=10, sock_read=seconds * 1.25 + 2)
-        async with self._open("GET", await self.path(kind, namespace), None, query, None, timeout) as response:
+        limits = Limits(silence=seconds * 1.25 + 2)
+        async with self._open("GET", await self.path(kind, namespace), None, query, None, limits) as response:
             rest = b""
-            async for chunk in response.content.iter_any():
+            while chunk := await response.read_some():
                 *lines, rest = (rest + chunk).split(b"\n")
                 for line in filter(None, lines):
                     try:
@@ -320,15 +301,3 @@ def _segment(name: str) -> str:
     if name in ("", ".", ".."):
         raise MoorlineError(f"{name!r} is not the name of an object")
     return quote(name, safe="")
-
-
-def _proxy_from_environment(server: str) -> str | None:
-    """As kubectl does: never for loopback, and NO_PROXY may hold address ranges."""
-    url, proxies = urlsplit(server), urllib.request.getproxies_environment()
-    if url.scheme not in proxies or is_loopback(server):
-        return None
-    address = as_address(url.hostname or "")
-    ranges = filter(None, map(as_network, proxies.get("no", "").replace(" ", "").split(",")))
-    exempt = urllib.request.proxy_bypass(url.netloc) or (address and any(address in network for network in ranges))
-    proxy = proxies[url.scheme]
-    return None if exempt else proxy if "://" in proxy else f"http://{proxy}"

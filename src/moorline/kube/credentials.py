@@ -1,23 +1,21 @@
-"""Where the cluster is and who we are there, from a kubeconfig or the pod's service account.
+"""Where the cluster is and who we are there, from a kubeconfig or the pod's service account."""
 
-The `kubernetes` package is loaded only for an `auth-provider`, whose token refresh it knows. Importing it costs
-as much as planning a thousand Services, and it leaves private keys in temporary files until the process ends.
-"""
-
-import base64
 import os
-import ssl
-import tempfile
+import time
 from dataclasses import dataclass, field
 from pathlib import Path
-from urllib.parse import quote, urlsplit
+from typing import NamedTuple
+from urllib.parse import quote
 
-from moorline.kube.exec_plugin import run_plugin
+from moorline.kube.http.dial import Route, basic_authorization
+from moorline.kube.http.proxies import is_loopback, proxy_from_environment
 from moorline.kube.kubeconfig import KubeContext, config_paths, pem, select
+from moorline.kube.tls import present, trusting
 from moorline.meta.errors import MoorlineError
 from moorline.meta.paths import Json
-from moorline.meta.validation import as_address
 
+# A token or a certificate in a file is replaced before it expires, so it is worth reading again.
+_FILE_SECONDS = 300.0
 _POD_ACCOUNT = Path("/var/run/secrets/kubernetes.io/serviceaccount")
 
 
@@ -27,25 +25,22 @@ class NotConfigured(MoorlineError):
 
 @dataclass(frozen=True, slots=True)
 class Credentials:
-    server: str
+    route: Route = field(repr=False)
     namespace: str
-    context: str | None  # None in a pod
-    tls: ssl.SSLContext
     headers: tuple[tuple[str, str], ...] = field(repr=False)
-    server_name: str | None
-    proxy: str | None
-    # A token in a file is replaced before it expires, so it is worth reading again.
-    rotates: bool
+    reload_at: float  # seconds since the epoch
+    source: KubeContext = field(repr=False)
+
+
+class _Login(NamedTuple):
+    authorization: str | None = None
+    certificate: bytes = b""
+    key: bytes = b""
+    reload_at: float = float("inf")
 
 
 def in_pod() -> bool:
     return bool(os.environ.get("KUBERNETES_SERVICE_HOST")) and (_POD_ACCOUNT / "namespace").exists()
-
-
-def is_loopback(server: str) -> bool:
-    host = urlsplit(server).hostname or ""
-    address = as_address(host)
-    return host == "localhost" or bool(address and address.is_loopback)
 
 
 def load_credentials(kubeconfig: str | None = None, context: str | None = None) -> Credentials:
@@ -56,12 +51,24 @@ def load_credentials(kubeconfig: str | None = None, context: str | None = None) 
             f"no cluster is configured (looked in {', '.join(map(str, paths))}); "
             "set KUBECONFIG, pass --kubeconfig, or start a local one with `moorline sandbox`"
         )
-    who = f"context {kube_context.name}" if kube_context else "the pod's service account"
+    return _credentials_of(kube_context)
+
+
+def reload_credentials(kubeconfig: str | None, old: Credentials) -> Credentials:
+    """From the files as they are now. Those that came through a pipe or have gone count as they were."""
+    source = old.source
+    if source.paths and all(map(os.path.isfile, source.paths)):
+        source = select(config_paths(kubeconfig), source.name) or source
+    return _credentials_of(source)
+
+
+def _credentials_of(kube_context: KubeContext | None) -> Credentials:
+    who = f"context {kube_context.name}" if kube_context and kube_context.paths else "the pod's service account"
     try:
         return _assemble(kube_context or _own_pod())
     except MoorlineError:
         raise
-    except Exception as error:  # A kubeconfig can hold anything, and the official loader lets every error through.
+    except Exception as error:  # A kubeconfig can hold anything.
         detail = f"{error.filename}: {error.strerror}" if isinstance(error, OSError) and error.filename else error
         raise MoorlineError(f"cannot load the credentials of {who}: {detail}; check them with kubectl") from error
 
@@ -75,89 +82,70 @@ def _own_pod() -> KubeContext:
 
 
 def _assemble(kube_context: KubeContext) -> Credentials:
-    cluster, user, server = kube_context.cluster, kube_context.user, kube_context.cluster["server"]
-    tls = _trusting(cluster)
-    headers = _impersonation(user)
+    cluster, server = kube_context.cluster, kube_context.cluster["server"]
+    verify = cluster.get("insecure-skip-tls-verify") is not True
+    tls = trusting(pem(cluster, "certificate-authority"), "certificate-authority", verify=verify)
+    proxy = cluster.get("proxy-url") or proxy_from_environment(server)
     # Like kubectl, put no secret on the network in the clear.
-    if server.startswith("https:") or is_loopback(server):
-        authorization = _authorization(kube_context)
-        certificate, key = pem(user, "client-certificate"), pem(user, "client-key")
-        if "exec" in user and not (authorization or certificate):
-            status = run_plugin(kube_context)
-            authorization = f"Bearer {status['token']}" if status.get("token") else None
-            certificate, key = (
-                (status.get(name) or "").encode() for name in ("clientCertificateData", "clientKeyData")
-            )
-        if certificate or key:
-            _present(tls, certificate, key)
-        if authorization:
-            headers.append(("Authorization", authorization.strip()))
+    is_private = server.startswith("https:") or (is_loopback(server) and is_loopback(proxy or server))
+    login = _log_in(kube_context) if is_private else _Login()
+    if login.certificate or login.key:
+        present(tls, login.certificate, login.key)
+    headers = _impersonation(kube_context.user)
+    if login.authorization:
+        headers.append(("Authorization", login.authorization.strip()))
+    if cluster.get("disable-compression") is not True:
+        headers.append(("Accept-Encoding", "gzip"))
     if not all(value.isprintable() for _, value in headers):
         raise ValueError("a token or a user name has a line break in it")
-    return Credentials(
-        server=server,
-        namespace=kube_context.namespace,
-        context=kube_context.name or None,
-        tls=tls,
-        headers=tuple(headers),
-        server_name=cluster.get("tls-server-name"),
-        proxy=cluster.get("proxy-url"),
-        rotates="tokenFile" in user,
-    )
+    route = Route(server, tls, cluster.get("tls-server-name"), proxy)
+    return Credentials(route, kube_context.namespace, tuple(headers), login.reload_at, kube_context)
 
 
-def _trusting(cluster: Json) -> ssl.SSLContext:
-    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-    authority = pem(cluster, "certificate-authority")
-    if cluster.get("insecure-skip-tls-verify") is True:
-        if authority:
-            raise ValueError("it has both certificate-authority and insecure-skip-tls-verify, and only one can hold")
-        tls.check_hostname, tls.verify_mode = False, ssl.CERT_NONE
-    elif authority:
-        # As in kubectl, the authority may be an intermediate one.
-        tls.verify_flags |= ssl.VERIFY_X509_PARTIAL_CHAIN
-        try:
-            tls.load_verify_locations(cadata=authority.decode("ascii", errors="ignore"))
-        except ssl.SSLError:
-            raise ValueError("certificate-authority holds no PEM certificate") from None
-    else:
-        tls.load_default_certs()
-    return tls
-
-
-def _present(tls: ssl.SSLContext, certificate: bytes, key: bytes) -> None:
-    # Python reads these from files only. The folder is private, and gone at once.
-    with tempfile.TemporaryDirectory() as folder:
-        both = Path(folder, "client.pem")
-        both.write_bytes(certificate + b"\n" + key)
-        try:
-            tls.load_cert_chain(both, password="")
-        except ssl.SSLError:
-            raise ValueError("client-certificate and client-key must be a matching, unencrypted PEM pair") from None
-
-
-def _authorization(kube_context: KubeContext) -> str | None:
+def _log_in(kube_context: KubeContext) -> _Login:
     user = kube_context.user
+    authorization, reload_at = _authorization(kube_context)
+    certificate, key = pem(user, "client-certificate"), pem(user, "client-key")
+    if "exec" in user and not (authorization or certificate):
+        from moorline.kube.auth.exec_plugin import expiry_of, run_plugin
+
+        status = run_plugin(kube_context)
+        certificate, key = ((status.get(name) or "").encode() for name in ("clientCertificateData", "clientKeyData"))
+        return _Login(f"Bearer {status['token']}" if status.get("token") else None, certificate, key, expiry_of(status))
+    if "tokenFile" in user or "client-certificate" in user:
+        reload_at = min(reload_at, time.time() + _FILE_SECONDS)
+    return _Login(authorization, certificate, key, reload_at)
+
+
+def _authorization(kube_context: KubeContext) -> tuple[str | None, float]:
+    """The header, and when it expires."""
+    user, never = kube_context.user, float("inf")
     if "tokenFile" in user and ("token" not in user or os.path.exists(user["tokenFile"])):
-        return "Bearer " + Path(user["tokenFile"]).read_text().strip()
+        return "Bearer " + Path(user["tokenFile"]).read_text().strip(), never
     if "token" in user:
-        return f"Bearer {user['token'].strip()}"
+        return f"Bearer {user['token'].strip()}", never
     if "auth-provider" in user:
         return _from_provider(kube_context)
     if "username" in user:
-        return "Basic " + base64.b64encode(f"{user['username']}:{user.get('password', '')}".encode()).decode()
-    return None
+        return basic_authorization(user["username"], user.get("password", "")), never
+    return None, never
 
 
-def _from_provider(kube_context: KubeContext) -> str:
-    from kubernetes import client, config
+def _from_provider(kube_context: KubeContext) -> tuple[str, float]:
+    name = kube_context.user["auth-provider"].get("name")
+    if name == "oidc":
+        from moorline.kube.auth.oidc import id_token
 
-    settings = client.Configuration()
-    # From the files, so that a refreshed token is saved: the old one may be spent.
-    config.load_kube_config(os.pathsep.join(map(str, kube_context.paths)), kube_context.name, settings)
-    if not settings.api_key:
-        raise ValueError("its auth-provider gave no token")
-    return str(next(iter(settings.api_key.values())))
+        token, expiry = id_token(kube_context)
+        return f"Bearer {token}", expiry
+    if name == "gcp":
+        from moorline.kube.auth.gcp import gcp_authorization
+
+        return gcp_authorization(kube_context), float("inf")
+    hint = "`kubelogin convert-kubeconfig`" if name == "azure" else "a credential plugin (exec)"
+    raise MoorlineError(
+        f"context {kube_context.name} uses the auth-provider {name}, which kubectl lacks too; use {hint}"
+    )
 
 
 def _impersonation(user: Json) -> list[tuple[str, str]]:

@@ -27,6 +27,8 @@ class KubeContext:
     namespace: str
     cluster: Json
     user: Json
+    user_name: str = ""
+    user_file: Path | None = None
 
 
 def pem(entry: Json, key: str) -> bytes:
@@ -41,24 +43,28 @@ def pem(entry: Json, key: str) -> bytes:
 
 def config_paths(explicit: str | None) -> list[Path]:
     if explicit:
-        path = Path(explicit).expanduser()
-        if not path.exists():
+        path = Path(os.path.expanduser(explicit))
+        if not _exists(path):
             raise MoorlineError(f"{explicit}: no such kubeconfig; check the path")
         return [path]
     listed = [part for part in os.environ.get("KUBECONFIG", "").split(os.pathsep) if part]
-    return [Path(part).expanduser() for part in listed or ["~/.kube/config"]]
+    # Unlike Path's, this `expanduser` does not fail for a pod's user, who may have no home.
+    return [Path(os.path.expanduser(part)) for part in listed or ["~/.kube/config"]]
 
 
 def select(paths: list[Path], context: str | None) -> KubeContext | None:
     """None when the files configure nothing."""
     entries: dict[str, dict[str, Json]] = {"context": {}, "cluster": {}, "user": {}}
-    read = [(path, config) for path in paths if path.exists() and (config := _read(path))]
+    user_files: dict[str, Path] = {}
+    read = [(path, config) for path in paths if _exists(path) and (config := _read(path))]
     for path, config in read:
         context = context or config.get("current-context")
         for kind, named in entries.items():
             try:
                 for entry in config.get(kind + "s") or ():
                     named.setdefault(entry["name"], _anchored(entry.get(kind) or {}, path.parent))
+                    if kind == "user":
+                        user_files.setdefault(entry["name"], path)
             except (TypeError, KeyError, AttributeError):
                 raise MoorlineError(f"{path}: {kind}s must be a list of named entries; is it a kubeconfig?") from None
     if not entries["context"] and not entries["cluster"]:
@@ -77,23 +83,39 @@ def select(paths: list[Path], context: str | None) -> KubeContext | None:
         cluster["proxy-url"] = _address(str(cluster["proxy-url"]), "proxy-url", context)
     if "user" in chosen and str(chosen["user"]) not in entries["user"] and cluster["server"].startswith("https:"):
         raise MoorlineError(f"context {context} names the user {chosen['user']}, which the kubeconfig lacks; add it")
-    user = entries["user"].get(str(chosen.get("user")), {})
+    user_name = str(chosen.get("user"))
+    user = entries["user"].get(user_name, {})
     if "exec" in user and not user["exec"].get("command"):
         raise MoorlineError(f"the credential plugin of context {context} has no command; correct the kubeconfig")
     namespace = str(chosen.get("namespace") or "default")
     if error := dns_label(namespace):
         raise MoorlineError(f"the namespace of context {context} in the kubeconfig: {error}")
-    return KubeContext([path for path, _ in read], context, namespace, cluster, user)
+    return KubeContext(
+        [path for path, _ in read], context, namespace, cluster, user, user_name, user_files.get(user_name)
+    )
+
+
+def _exists(path: Path) -> bool:
+    """One that we may not even look for counts too, and reading it then says why."""
+    try:
+        path.stat()
+    except PermissionError:
+        return True
+    except OSError:
+        return False
+    return True
 
 
 def _address(text: str, key: str, context: str) -> str:
+    schemes = ("http", "https", "socks5", "socks5h") if key == "proxy-url" else ("http", "https")
     try:
         url = urlsplit(text.strip() if "://" in text else "https://" + text.strip())
-        if url.scheme in ("http", "https") and url.hostname and url.port != 0:
+        if url.scheme in schemes and url.hostname and url.port != 0:
             return url.geturl().rstrip("/")
     except ValueError:
         pass
-    raise MoorlineError(f"the {key} of context {context} is not an http or https address; correct the kubeconfig")
+    kinds = "http, https or socks5" if key == "proxy-url" else "http or https"
+    raise MoorlineError(f"the {key} of context {context} is not an {kinds} address; correct the kubeconfig")
 
 
 def _read(path: Path) -> Json:

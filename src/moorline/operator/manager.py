@@ -41,6 +41,7 @@ from moorline.operator.runtime.logs import data
 from moorline.operator.runtime.metrics import Metrics
 from moorline.operator.runtime.options import HTTP_PORT, ManagerOptions
 from moorline.operator.runtime.probes import listen, probe_app
+from moorline.operator.runtime.signals import on_signal
 from moorline.operator.runtime.status_writer import StatusWriter
 from moorline.operator.runtime.workqueue import WorkQueue
 from moorline.operator.stopping import Stopping
@@ -133,7 +134,7 @@ class Manager:
     async def run(self) -> None:
         options, metrics = self._options, self._context.metrics
         for number in (signal.SIGTERM, signal.SIGINT):
-            asyncio.get_running_loop().add_signal_handler(number, self._on_signal, number)
+            on_signal(number, self._on_signal)
         # The caches are large and hold no cycles; rescanning them would stall repairs.
         gc.freeze()
         gc.set_threshold(20_000, 50, 1_000)

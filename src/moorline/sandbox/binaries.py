@@ -97,9 +97,11 @@ def full_version(version: str) -> str:
 
 def cache_folder() -> Path:
     if folder := os.environ.get("MOORLINE_CACHE_DIR"):
-        return Path(folder).expanduser().absolute()
+        return Path(os.path.expanduser(folder)).absolute()
     base = Path(os.environ.get("XDG_CACHE_HOME", ""))
-    return (base if base.is_absolute() else Path.home() / ".cache") / "moorline"
+    if not base.is_absolute() and not (base := Path(os.path.expanduser("~/.cache"))).is_absolute():
+        raise SandboxError("this user has no home folder to keep the programs in; set MOORLINE_CACHE_DIR")
+    return base / "moorline"
 
 
 def _platform() -> str:

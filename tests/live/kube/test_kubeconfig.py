@@ -2,97 +2,18 @@
 
 import asyncio
 import base64
-import contextlib
-import json
 import os
-import socket
+import pwd
 import ssl
-import sys
-from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
 
 from moorline import connect, ensure_async
 from moorline.kube import credentials
-from moorline.kube.client import _proxy_from_environment
+from tests.support.access import PLUGIN_API, answer, apply, relay, through
 from tests.support.cli import moorline
 from tests.support.manifests import as_yaml, service
-from tests.support.processes import on_a_terminal
-
-PLUGIN_API = "client.authentication.k8s.io/v1"
-
-
-class Access:
-    """Writes kubeconfigs for the sandbox, and tries them."""
-
-    def __init__(self, cluster, folder):
-        self.cluster, self.folder = cluster, folder
-        config = json.loads(Path(cluster.kubeconfig).read_text())
-        self.server, self.token = config["clusters"][0]["cluster"], config["users"][0]["user"]["token"]
-        self.keys = cluster.sandbox.kubeconfig.parent
-
-    def config(self, user=None, **server):
-        return {
-            "current-context": "here",
-            "contexts": [
-                {"name": "here", "context": {"cluster": "c", "user": "u", "namespace": self.cluster.namespace}}
-            ],
-            "clusters": [{"name": "c", "cluster": self.server | {k.replace("_", "-"): v for k, v in server.items()}}],
-            "users": [{"name": "u", "user": {"token": self.token} if user is None else user}],
-        }
-
-    def write(self, config, name="config"):
-        (self.folder / name).write_text(as_yaml(config))
-        return self.folder / name
-
-    def apply(self, user=None, **server):
-        return apply("--kubeconfig", self.write(self.config(user, **server)))
-
-    def plugin(self, body, **settings):
-        (self.folder / "login").write_text(f"#!{sys.executable}\nimport json, os, sys\n{body}\n")
-        (self.folder / "login").chmod(0o700)
-        return {"exec": {"apiVersion": PLUGIN_API, "command": "./login", **settings}}
-
-
-def apply(*flags):
-    return moorline("apply", "-f", "-", *flags, stdin=as_yaml(service()))
-
-
-def answer(status):
-    return f"print(json.dumps({{'apiVersion': '{PLUGIN_API}', 'kind': 'ExecCredential', 'status': {status}}}))"
-
-
-@pytest.fixture
-def access(cluster, tmp_path):
-    return Access(cluster, tmp_path)
-
-
-@pytest.fixture
-def closed_port():
-    with socket.socket() as held:  # Bound and not listening, so nothing else can answer there.
-        held.bind(("127.0.0.1", 0))
-        yield f"https://127.0.0.1:{held.getsockname()[1]}"
-
-
-def through(handler, work, tls=None):
-    """Run `work(port)` while `handler` serves that port of loopback."""
-
-    async def run():
-        async with await asyncio.start_server(handler, "127.0.0.1", 0, ssl=tls) as server:
-            return await asyncio.to_thread(work, server.sockets[0].getsockname()[1])
-
-    return asyncio.run(run())
-
-
-async def relay(reader, writer, url, tls=None):
-    async def copy(source, sink):
-        with contextlib.suppress(OSError), contextlib.closing(sink):
-            while data := await source.read(65536):
-                sink.write(data)
-
-    far_reader, far_writer = await asyncio.open_connection("127.0.0.1", urlsplit(url).port, ssl=tls)
-    await asyncio.gather(copy(reader, far_writer), copy(far_reader, writer))
 
 
 def test_with_no_cluster_it_says_so_after_any_fault_in_the_input():
@@ -191,34 +112,6 @@ def test_impersonation(access):
     assert (write["impersonatedUser"]["username"], write["impersonatedUser"]["extra"]) == ("jane", extra)
 
 
-def test_a_plugin_gets_its_settings_and_runs_again_when_its_token_is_rejected(access):
-    body = f"""
-with open(sys.argv[1], "a+") as log:
-    token = os.environ["TOKEN"] if log.tell() else "expired"
-    print(os.environ["KUBERNETES_EXEC_INFO"], file=log)
-{answer("{'token': token}")}"""
-    log, variables = access.folder / "log", [{"name": "TOKEN", "value": access.token}]
-    access.apply(access.plugin(body, args=[str(log)], env=variables, provideClusterInfo=True)).ok()
-    assert [json.loads(line)["spec"]["cluster"] for line in log.read_text().splitlines()] == [access.server] * 2
-
-
-def test_a_plugins_words_reach_the_user(access):
-    assert "failed: session expired" in access.apply(access.plugin("sys.exit('session expired')")).ok(2).err
-    assert "printed no token" in access.apply(access.plugin("print('hello')")).ok(2).err
-    prompting = access.plugin("print('Enter code 1234', file=sys.stderr)\n" + answer({"token": access.token}))
-    config, manifest = access.write(access.config(prompting)), access.write(service(), "web.yaml")
-    with open(os.devnull, "w") as elsewhere:
-        code, shown = on_a_terminal("apply", "--kubeconfig", config, "-f", manifest, stdout=elsewhere)
-    assert (code, shown) == (0, "Enter code 1234\r\n")
-
-
-def test_an_auth_provider(access):
-    claims = base64.urlsafe_b64encode(b'{"exp": 99999999999}').decode().rstrip("=")
-    provider = {"auth-provider": {"name": "oidc", "config": {"id-token": f"e30.{claims}.c2ln"}}}
-    loaded = credentials.load_credentials(str(access.write(access.config(provider))))
-    assert loaded.headers == (("Authorization", f"Bearer e30.{claims}.c2ln"),)
-
-
 def test_client_certificates(access):
     """The sandbox takes tokens only, so a front that demands a certificate stands before it."""
     certificate, key = access.keys / "server.crt", access.keys / "server.key"
@@ -243,31 +136,17 @@ def test_client_certificates(access):
     assert codes == [2, 0, 0, 0]
 
 
-def test_a_proxy_url(access):
-    asked = []
-
-    async def proxy(reader, writer):
-        asked.append((await reader.readuntil(b"\r\n\r\n")).decode())
-        writer.write(b"HTTP/1.1 200 OK\r\n\r\n")
-        await relay(reader, writer, access.server["server"])
-
-    through(proxy, lambda port: access.apply(proxy_url=f"http://127.0.0.1:{port}")).ok()
-    assert asked[0].startswith("CONNECT 127.0.0.1:") and access.token not in asked[0]
-
-
-def test_the_proxy_of_the_environment_is_chosen_as_by_kubectl(monkeypatch):
-    monkeypatch.setenv("https_proxy", "proxy.example:3128")
-    monkeypatch.setenv("no_proxy", ".inside.example, 192.0.2.0/24")
-    assert _proxy_from_environment("https://api.example") == "http://proxy.example:3128"
-    for host in ("api.inside.example:6443", "192.0.2.7", "127.0.0.1:6443", "localhost"):
-        assert _proxy_from_environment(f"https://{host}") is None
-
-
 def test_no_token_is_loaded_for_plain_http_beyond_loopback(access):
-    assert credentials.load_credentials(str(access.write(access.config(server="http://api.example")))).headers == ()
+    for server in ({"server": "http://api.example"}, {"server": "http://127.0.0.1", "proxy_url": "http://far.example"}):
+        assert "Authorization" not in dict(
+            credentials.load_credentials(str(access.write(access.config(**server)))).headers
+        )
 
 
-def test_a_pod_uses_its_account_and_follows_its_token(access, monkeypatch):
+def test_a_pod_uses_its_account_and_follows_its_token_even_if_its_user_has_no_home(access, monkeypatch):
+    monkeypatch.delenv("KUBECONFIG")
+    monkeypatch.delenv("HOME", raising=False)
+    monkeypatch.setattr(pwd, "getpwuid", {}.__getitem__)
     (access.folder / "namespace").write_text(access.cluster.namespace)
     (access.folder / "ca.crt").write_text((access.keys / "ca.crt").read_text())
     (access.folder / "token").write_text("expired")

@@ -3,8 +3,10 @@
 import base64
 import json
 import os
+import shutil
 import subprocess
 import sys
+from datetime import datetime
 
 from moorline.kube.kubeconfig import KubeContext, pem
 from moorline.meta.errors import ErrorWithLog, MoorlineError
@@ -32,6 +34,8 @@ def run_plugin(kube_context: KubeContext) -> Json:
     try:
         done = subprocess.run(
             [plugin["command"], *(plugin.get("args") or ())],
+            # As in kubectl, our own PATH finds the program, even if its `env` sets another.
+            executable=shutil.which(plugin["command"]),
             stdin=None if interactive else subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=None if is_watched else subprocess.PIPE,
@@ -53,6 +57,14 @@ def run_plugin(kube_context: KubeContext) -> Json:
     ):
         raise MoorlineError(f"{who} printed no token and no client certificate; run it by hand, or log in again")
     return dict(status)
+
+
+def expiry_of(status: Json) -> float:
+    stamp = status.get("expirationTimestamp")
+    try:
+        return datetime.fromisoformat(stamp).timestamp() if stamp else float("inf")
+    except (ValueError, TypeError):
+        raise ValueError(f"the plugin's expirationTimestamp, {stamp!r}, is not an RFC 3339 time") from None
 
 
 def _describe(kube_context: KubeContext) -> Json:

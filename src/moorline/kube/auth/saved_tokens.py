@@ -1,0 +1,97 @@
+"""An auth-provider's tokens in the kubeconfig. A renewed one has to be saved, since the old one may be spent."""
+
+import os
+import shutil
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from copy import deepcopy
+from pathlib import Path
+
+from moorline.kube.kubeconfig import KubeContext
+from moorline.manifest.documents import dump_yaml
+from moorline.manifest.stream import Stream
+from moorline.meta.errors import InvalidInput, MoorlineError
+from moorline.meta.paths import Json
+
+_LOCK_SECONDS = 2.0
+
+
+def saved_settings(kube_context: KubeContext) -> Json:
+    """As the file has them now. A kubeconfig that came through a pipe cannot be read again."""
+    path = kube_context.user_file
+    if not (path and path.is_file()):
+        return dict(kube_context.user["auth-provider"].get("config") or {})
+    return dict(_provider(Stream(path.read_bytes(), str(path)).documents[0].body, kube_context).get("config") or {})
+
+
+def check_can_save(kube_context: KubeContext) -> None:
+    path = kube_context.user_file
+    if not (path and path.is_file() and os.access(path, os.W_OK)):
+        raise MoorlineError(
+            f"{path}: the oidc id-token has expired, and a new one could not be saved here; "
+            "use a kubeconfig file that you may write to"
+        )
+    with _locked(path):
+        pass
+
+
+def save_tokens(kube_context: KubeContext, tokens: dict[str, str]) -> None:
+    """Changes only those values, and keeps comments."""
+    path = kube_context.user_file
+    assert path is not None
+    with _locked(path):
+        stream = Stream(path.read_bytes(), str(path))
+        config = deepcopy(stream.documents[0].body)
+        provider = _provider(config, kube_context)
+        provider["config"] = (provider.get("config") or {}) | tokens
+        try:
+            data = stream.rewritten([(stream.documents[0], config)])
+        except InvalidInput:
+            data = dump_yaml(config).encode()
+        _replace(path.resolve(), data)
+
+
+def _provider(config: Json, kube_context: KubeContext) -> Json:
+    for entry in config.get("users") or ():
+        if entry["name"] == kube_context.user_name and (provider := (entry.get("user") or {}).get("auth-provider")):
+            return provider  # type: ignore[no-any-return]
+    raise ValueError(f"the auth-provider of the user {kube_context.user_name} has just been removed")
+
+
+@contextmanager
+def _locked(path: Path) -> Iterator[None]:
+    """With kubectl's own lock file."""
+    lock, deadline = Path(f"{path}.lock"), time.monotonic() + _LOCK_SECONDS
+    while True:
+        try:
+            lock.touch(exist_ok=False)
+            break
+        except FileExistsError:
+            if time.monotonic() > deadline:
+                raise MoorlineError(f"{path} is locked; if no kubectl is writing to it, delete {lock}") from None
+            time.sleep(0.05)
+        except OSError:  # A writable file in a folder that is not, where nobody can take the lock.
+            yield
+            return
+    try:
+        yield
+    finally:
+        lock.unlink(missing_ok=True)
+
+
+def _replace(path: Path, data: bytes) -> None:
+    """By rename, so that a crash or a full disk cannot leave half a kubeconfig."""
+    try:
+        with tempfile.TemporaryDirectory(dir=path.parent) as folder:
+            draft, status = Path(folder, path.name), path.stat()
+            draft.write_bytes(data)
+            shutil.copymode(path, draft)
+            if hasattr(os, "chown"):
+                os.chown(draft, status.st_uid, status.st_gid)
+            draft.replace(path)
+    except OSError:  # A file that is mounted into a container, or that another user owns.
+        with path.open("r+b") as file:
+            file.write(data)
+            file.truncate()
