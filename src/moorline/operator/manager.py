@@ -43,7 +43,7 @@ from moorline.operator.runtime.options import HTTP_PORT, ManagerOptions
 from moorline.operator.runtime.probes import listen, probe_app
 from moorline.operator.runtime.signals import on_signal
 from moorline.operator.runtime.status_writer import StatusWriter
-from moorline.operator.runtime.workqueue import WorkQueue
+from moorline.operator.runtime.workqueue import MOST_URGENT, WorkQueue
 from moorline.operator.stopping import Stopping
 from moorline.operator.upstream.setup import managing_controllers
 from moorline.resources.shards import lease_name, shard_of
@@ -88,7 +88,7 @@ class Manager:
             options.lease_seconds,
             self._on_leading,
         )
-        metrics, events = Metrics(), EventRecorder(client, clock)
+        metrics, events = Metrics(), EventRecorder(client, clock, lambda: len(self._queue) > MOST_URGENT)
         caches = Caches(client, options, clock, lambda each, urgent: self._queue.add(each, urgent=urgent), self._spawn)
         self._apply_policy = ApplyPolicy(clock, metrics, allow_external_ips=options.allow_external_ips)
         waits, holders = WaitLimits(clock, options.wait_timeout), CachedHolders(caches, options.namespace is None)
