@@ -70,6 +70,7 @@ class Write:
     needs_fresh_declaration: bool  # a stale one would revert the Service, or bring a deleted one back
     begins_replacement: bool = False
     own_declaration: str = ""  # a hash that leaves out what the followed Service gives
+    plan: Plan | None = None
 
 
 class ApplyPolicy:
@@ -134,7 +135,8 @@ class ApplyPolicy:
         if delayed := self._rejections.delay(key, declaration, live) or (self._fights.delay(key) if live else None):
             return Skip(ApplyResult(delayed, live))
         is_repair, needs_fresh = is_redeclared and bool(live), bool(live or options.previous_spec)
-        return Write(key, declaration, is_repair, needs_fresh, begins_replacement, _own_declaration(request, owner))
+        own = _own_declaration(request, owner) if get_nested(owner, "spec", "follow") else declaration
+        return Write(key, declaration, is_repair, needs_fresh, begins_replacement, own, plan)
 
     def decide_selector(self, kind: Kind, request: ServiceRequest, live: Service) -> Skip | Write:
         """For a write of the followed selector alone, which is held back as any other is."""

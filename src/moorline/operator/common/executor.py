@@ -44,8 +44,12 @@ class OrphanSafeExecutor(Executor):
 
     owners: frozenset[str] = frozenset()  # those that the Service had when its owner was confirmed
     held: Callable[[Collection[Allocation]], list[Allocation]] = lambda values: []
+    first_plan: Plan | None = None  # made from the same arguments, with no wait since
 
     async def plan(self, desired: Desired, live: Service | None, options: PlanOptions) -> Plan:
+        if plan := self.first_plan:
+            self.first_plan = None
+            return plan
         if live and any((*OWNERS, uid) in desired.fields for uid in self.owners - owners_of(live)):
             raise StaleCache(f"service/{desired.name} has lost its owner")
         return await Executor.plan(self, desired, live, options)

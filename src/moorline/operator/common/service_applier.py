@@ -154,6 +154,8 @@ class ServiceApplier:
             describe_holders=self._holders.describe,
             owners=owners_of(request.live),
             held=self._holders.held,
+            # The overrides may have changed during the live reads.
+            first_plan=None if write.needs_fresh_declaration else write.plan,
         )
         try:
             with self._shutdown.writing(write.key):

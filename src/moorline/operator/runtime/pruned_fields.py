@@ -49,6 +49,8 @@ class PrunedFields:
 
     def note_write(self, kind: Kind, sent: KubeObject, stored: KubeObject) -> list[str]:
         """Returns the outermost fields that were dropped."""
+        if sent == stored and kind not in self._known:
+            return []
         kept = set(_fields(stored))
         if kind in self._known and self._known[kind][0] & kept:
             del self._known[kind]  # The CRD has been upgraded.
