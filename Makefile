@@ -66,13 +66,20 @@ operators: $(READY)
 	$(BIN)/python -m tests.traffic.fetch
 	MOORLINE_PROBE=$(PROBE) unshare --net sh -c 'ip link set lo up && $(BIN)/pytest -q tests/operators/check_beside_moorline.py'
 
-bench: $(READY)
+.PHONY: peers
+peers:
+	@command -v go >/dev/null || { echo "the benchmarks build two Go programs to compare with, and need Go 1.26" \
+		"or newer on PATH; see https://go.dev/doc/install" >&2; exit 2; }
+	go build -C benchmarks/peers -trimpath -o bin/ ./...
+
+bench: peers $(READY)
 	$(BIN)/python -m benchmarks.operators
 	$(BIN)/python -m benchmarks.overrides
 	$(BIN)/python -m benchmarks.cluster_rule
 	$(BIN)/python -m benchmarks.diagnose
 	$(BIN)/python -m benchmarks.audit
 	$(BIN)/python -m benchmarks.cli
+	$(BIN)/python -m benchmarks.install_size
 	$(BIN)/python -m benchmarks.post_render
 	$(BIN)/python -m benchmarks.policy
 

@@ -1,6 +1,7 @@
 """What the benchmarks share: timing a whole process, percentiles, and a table that names the hardware."""
 
 import math
+import operator
 import os
 import platform
 import re
@@ -10,8 +11,10 @@ import tempfile
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 MOORLINE = (sys.executable, "-m", "moorline")
+INSTALLED_SCRIPT = Path(sys.executable).with_name("moorline")
 
 # A child's peak memory starts at its parent's, so a parent of a few MB stands between us and the command.
 _LAUNCHER = """
@@ -25,6 +28,7 @@ with open(sys.argv[1], "w") as report:
 # Where these are set, a checkout would be compiled anew on every run, which an installed package never is.
 AS_INSTALLED = {"PYTHONDONTWRITEBYTECODE": "", "PYTHONUNBUFFERED": ""}
 _RSS_UNIT = 1 if sys.platform == "darwin" else 1024
+_COMPARISONS = {">=": operator.ge, "<=": operator.le, "<": operator.lt}
 
 
 @dataclass(frozen=True)
@@ -33,6 +37,36 @@ class Measured:
     cpu: float  # seconds, user and system
     peak_mb: float
     out: str
+
+
+class Target(NamedTuple):
+    what: str
+    measured: float
+    sign: str  # ">=", "<=" or "<"
+    bound: float
+
+    @property
+    def is_met(self) -> bool:
+        return _COMPARISONS[self.sign](self.measured, self.bound)
+
+
+def require(holds: bool, what: str) -> None:
+    if not holds:
+        raise SystemExit(f"the run is void: {what}")
+
+
+def go_peer(name: str) -> Path:
+    """A program of benchmarks/peers."""
+    program = Path(__file__).with_name("peers") / "bin" / name
+    if not program.exists():
+        raise SystemExit(f"{program} is not built: run `make peers`, which needs Go")
+    return program
+
+
+def in_turn(names: Sequence[str], turn: int) -> list[str]:
+    """Another one goes first in each round."""
+    first = turn % len(names)
+    return [*names[first:], *names[:first]]
 
 
 def measure(command: Sequence[object], *, expect: int = 0, env: Mapping[str, str] | None = None) -> Measured:
@@ -91,3 +125,10 @@ def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[objec
     print(f"\n{title}\n{hardware()}\n")
     for row in cells:
         print("| " + " | ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)) + " |", flush=True)
+
+
+def report_targets(targets: Sequence[Target]) -> int:
+    """Prints them, and returns the exit code: 1 if any is missed."""
+    rows = ((t.what, t.measured, f"{t.sign} {t.bound:g}", "met" if t.is_met else "MISSED") for t in targets)
+    print_table("Targets", ("What", "Measured", "Target", "Result"), rows)
+    return int(not all(target.is_met for target in targets))

@@ -1,4 +1,7 @@
-"""The operator beside a kopf operator, and what the webhook adds to a write. `python -m benchmarks.operators`."""
+"""The operator beside a controller-runtime operator and a kopf operator, and what the webhook adds to a write.
+
+Every run has a new cluster, and is checked against it. Exits with 1 if a target is missed.
+"""
 
 import argparse
 import asyncio
@@ -8,25 +11,41 @@ import subprocess
 import sys
 import tempfile
 import time
-from contextlib import asynccontextmanager, contextmanager
+from collections import defaultdict
+from contextlib import asynccontextmanager, contextmanager, suppress
+from datetime import datetime
 from pathlib import Path
 
-from benchmarks.common import AS_INSTALLED, MOORLINE, percentile, print_table, usage_so_far
+from benchmarks.common import (
+    AS_INSTALLED,
+    MOORLINE,
+    Target,
+    go_peer,
+    in_turn,
+    percentile,
+    print_table,
+    report_targets,
+    require,
+    usage_so_far,
+)
 from moorline.engine.service.types import SERVICE
 from moorline.kube.client import connect
-from moorline.kube.concurrency import for_each
+from moorline.kube.concurrency import WORKERS, for_each
 from moorline.kube.informer import Informer
 from moorline.meta.kinds import MANAGED_SERVICE, SERVICE_OVERRIDE, Kind
-from moorline.meta.objects import condition
+from moorline.meta.objects import condition, is_owned_by
 from moorline.meta.paths import get_nested
 from moorline.operator.install.crds import crds
 from moorline.sandbox import Sandbox
+from moorline.sandbox.audit import WRITE_VERBS
 
 CRD = Kind("apiextensions.k8s.io", ("v1",), "CustomResourceDefinition", "customresourcedefinitions", False)
 OURS = (*MOORLINE, "operator", "--http-port=0")
-PEER = (sys.executable, "-m", "kopf", "run", "--standalone", "-A", "-q", str(Path(__file__).with_name("kopf_peer.py")))
+KOPF = (sys.executable, "-m", "kopf", "run", "--standalone", "-A", "-q", str(Path(__file__).with_name("kopf_peer.py")))
 NAMESPACE = "default"
 IDLE_SECONDS = 2
+USER_AGENTS = ("moorline", "kopf", "go-operator")
+CONVERGED = "every resource Ready, s"
 
 
 @contextmanager
@@ -81,9 +100,24 @@ async def until_idle(pid):
         await asyncio.sleep(IDLE_SECONDS)
 
 
-def writes_since(sandbox, mark):
-    mine = (*sandbox.writes(mark), *sandbox.writes(mark, user_agent="kopf"))
-    return sum(event["objectRef"]["resource"] != "leases" for event in mine)
+def requests_since(sandbox, mark):
+    """The operator's, without those for its Lease."""
+    sent = (event for event in sandbox.requests(mark) if event.get("userAgent", "").startswith(USER_AGENTS))
+    return [event for event in sent if get_nested(event, "objectRef", "resource") != "leases"]
+
+
+def only_writes(events):
+    return [event for event in events if event["verb"] in WRITE_VERBS]
+
+
+def server_cpu(sandbox):
+    """The seconds used so far by the API server and etcd, which run in the sandbox's folder."""
+    seconds, folder = 0.0, sandbox.kubeconfig.parent.resolve()
+    for entry in Path("/proc").glob("[0-9]*"):
+        with suppress(OSError):
+            if (entry / "cwd").readlink() == folder:
+                seconds += usage_so_far(int(entry.name))[0]
+    return seconds
 
 
 def service_spec(number, **extras):
@@ -100,36 +134,93 @@ async def create_resources(client, count, **extras):
     await for_each(range(count), create)
 
 
-async def life_cycle(command, count, *, drift=0, **extras):
+async def check_converged(client, count):
+    resources = await client.list_all(MANAGED_SERVICE, NAMESPACE)
+    services = {service["metadata"]["name"]: service for service in await client.list_all(SERVICE, NAMESPACE)}
+
+    def is_converged(resource):
+        service, wanted = services.get(resource["metadata"]["name"]), resource["spec"]["template"]["spec"]
+        return (
+            service is not None
+            and condition(resource, "Ready").get("status") == "True"
+            and is_owned_by(service, resource)
+            and service["spec"].get("selector") == wanted["selector"]
+            and [{"name": port["name"], "port": port["port"]} for port in service["spec"]["ports"]] == wanted["ports"]
+        )
+
+    converged = sum(map(is_converged, resources))
+    require(converged == count, f"{converged} of {count} resources are Ready with their Service as declared")
+
+
+async def from_cold(sandbox, client, command, count):
+    ready = set()
+
+    def note(resource):
+        if condition(resource, "Ready").get("status") == "True":
+            ready.add(resource["metadata"]["name"])
+
+    async with watching(client, MANAGED_SERVICE, note):
+        mark, server_before, started = sandbox.mark(), server_cpu(sandbox), time.time()
+        with process(sandbox, *command) as operator:
+            await until(lambda: len(ready) == count or operator.poll() is not None)
+            converged = time.time() - started
+            require(operator.poll() is None, f"the operator exited with {operator.returncode}")
+            await until_idle(operator.pid)
+            (cpu, peak), server = usage_so_far(operator.pid), server_cpu(sandbox) - server_before
+    requests = requests_since(sandbox, mark)
+    writes = only_writes(requests)
+    await check_converged(client, count)
+    return {
+        CONVERGED: converged,
+        "last write, Events included, s": datetime.fromisoformat(writes[-1]["stageTimestamp"]).timestamp() - started,
+        "its CPU until idle, s": cpu,
+        "API server's and etcd's CPU, s": server,
+        "peak MB": peak,
+        "writes from cold": len(writes),
+        "of them, Events": sum(event["objectRef"]["resource"] == "events" for event in writes),
+        "gets and lists from cold": sum(event["verb"] in ("get", "list") for event in requests),
+    }
+
+
+async def on_restart(sandbox, client, command, count, edits):
+    mark = sandbox.mark()
+    with process(sandbox, *command) as operator:
+        await until_idle(operator.pid)
+        require(operator.poll() is None, f"the restarted operator exited with {operator.returncode}")
+        figures = {"writes on a restart": len(only_writes(requests_since(sandbox, mark)))}
+        if edits:
+            delays = await repair_delays(client, min(edits, count))
+            figures |= {f"drift repair p{p}, ms": percentile(delays, p) for p in (50, 99)}
+        figures["peak MB after a restart"] = usage_so_far(operator.pid)[1]
+    await check_converged(client, count)
+    return figures
+
+
+async def life_cycle(command, count, *, restart=True, edits=0, **extras):
     async with fresh_cluster() as (sandbox, client):
         await create_resources(client, count, **extras)
-        ready, figures = set(), {}
+        figures = await from_cold(sandbox, client, command, count)
+        return figures | (await on_restart(sandbox, client, command, count, edits) if restart else {})
 
-        def note(resource):
-            if condition(resource, "Ready").get("status") == "True":
-                ready.add(resource["metadata"]["name"])
 
-        async with watching(client, MANAGED_SERVICE, note):
-            mark, started = sandbox.mark(), time.perf_counter()
-            with process(sandbox, *command) as operator:
-                await until(lambda: len(ready) == count or operator.poll() is not None)
-                figures["converged in, s"] = time.perf_counter() - started
-                await until_idle(operator.pid)
-                figures["CPU until idle, s"], figures["peak MB"] = usage_so_far(operator.pid)
-        figures["writes from cold"] = writes_since(sandbox, mark)
-        assert len(await client.list_all(SERVICE, NAMESPACE)) == count + 1
-
-        mark = sandbox.mark()
-        with process(sandbox, *command) as operator:
-            await until_idle(operator.pid)
-            figures["writes on a restart"] = writes_since(sandbox, mark)
-            if drift:
-                delays = await repair_delays(client, min(drift, count))
-                figures["drift repair p50, ms"], figures["drift repair p99, ms"] = (
-                    percentile(delays, p) for p in (50, 99)
-                )
-            figures["peak MB"] = max(figures["peak MB"], usage_so_far(operator.pid)[1])
-        return figures
+async def compare(count, rounds, edits):
+    commands = {"Moorline": OURS, "controller-runtime": (go_peer("operator"), f"--workers={WORKERS}"), "kopf": KOPF}
+    runs = {name: defaultdict(list) for name in commands}
+    for turn in range(rounds):
+        for name in in_turn(list(commands), turn):
+            # The kopf operator does not watch its Services, so it undoes no edit.
+            figures = await life_cycle(commands[name], count, restart=turn == 0, edits=0 if name == "kopf" else edits)
+            print(f"{name}: {count:,} Ready in {figures[CONVERGED]:.2f} s", file=sys.stderr)
+            for what, value in figures.items():
+                runs[name][what].append(value)
+    rows = [
+        [what, *(percentile(its[what], 50) if what in its else "-" for its in runs.values())]
+        for what in runs["Moorline"]
+    ]
+    rows.insert(1, ["its range", *(f"{min(its[CONVERGED]):.2f} to {max(its[CONVERGED]):.2f}" for its in runs.values())])
+    print_table(f"{count:,} objects: the median of {rounds} from cold, and one restart", ["", *runs], rows)
+    ours, go = (percentile(runs[name][CONVERGED], 50) for name in ("Moorline", "controller-runtime"))
+    return [Target(f"converge {count:,}: times the controller-runtime operator's time", ours / go, "<=", 1.25)]
 
 
 async def repair_delays(client, count):
@@ -185,23 +276,24 @@ async def webhook_cost(writes):
 
 
 async def main():
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.operators", description=__doc__)
     parser.add_argument("--objects", type=int, default=1000, help="for the comparison; 0 leaves it out")
+    parser.add_argument("--rounds", type=int, default=3, help="of the comparison, to take the median of")
+    parser.add_argument("--edits", type=int, default=500, help="for the time to undo one; 0 leaves it out")
     parser.add_argument("--large", type=int, default=10_000, help="for memory; 0 leaves it out")
     parser.add_argument("--writes", type=int, default=1000, help="through the webhook; 0 leaves it out")
     sizes = parser.parse_args()
-    if sizes.objects:
-        ours, peer = await life_cycle(OURS, sizes.objects, drift=500), await life_cycle(PEER, sizes.objects)
-        print_table(
-            f"{sizes.objects:,} objects", ["", "Moorline", "kopf"], ([k, v, peer.get(k, "-")] for k, v in ours.items())
-        )
+    if sizes.rounds < 1 or min(vars(sizes).values()) < 0:
+        parser.error("give at least 1 --rounds, and no number below 0")
+    targets = await compare(sizes.objects, sizes.rounds, sizes.edits) if sizes.objects else []
     if sizes.large:
         # Headless, since the server's address allocator slows with each address that it has given out.
-        large = await life_cycle(OURS, sizes.large, drift=500, clusterIP="None")
+        large = await life_cycle(OURS, sizes.large, edits=sizes.edits, clusterIP="None")
         print_table(f"{sizes.large:,} objects, headless", ["", "Moorline"], large.items())
     if sizes.writes:
         await webhook_cost(sizes.writes)
+    return report_targets(targets) if targets else 0
 
 
 if __name__ == "__main__":
-    asyncio.run(main())
+    sys.exit(asyncio.run(main()))
