@@ -6,8 +6,8 @@ from pathlib import Path
 import click
 
 from moorline.cli.commands.sandbox import fetch_progress
+from moorline.cli.demo import everyday, upstream
 from moorline.cli.demo.runner import Runner
-from moorline.cli.demo.scenes import SCENES
 from moorline.cli.options import option
 
 
@@ -17,11 +17,16 @@ def demo(kubernetes_version: str) -> None:
     """Show Moorline at work on a throwaway control plane. Touches no cluster of yours."""
     from moorline.sandbox import Sandbox
 
-    print("Starting etcd, kube-apiserver and kube-controller-manager on loopback.", flush=True)
+    print("Starting a throwaway Kubernetes control plane on this machine. No cluster of yours is touched.", flush=True)
     with Sandbox(kubernetes_version, progress=fetch_progress) as sandbox, tempfile.TemporaryDirectory() as folder:
-        runner = Runner(sandbox, Path(folder))
-        print(f"Kubernetes {sandbox.version} is up. Every value below is read from it.")
-        for scene in SCENES:
+        print(f"Kubernetes {sandbox.version} is up. Each line with => is a result that the demo checks on that server.")
+        play(Runner(sandbox, Path(folder)))
+    print("\nThe sandbox is gone. To try this yourself, follow docs/quickstart.md.")
+
+
+def play(runner: Runner) -> None:
+    for part in everyday, upstream:
+        print(f"\n{part.INTRODUCTION}")
+        for scene in part.SCENES:
             scene(runner)
             runner.clear()
-    print("\nThe sandbox is gone. `moorline sandbox` starts one for you to use.")

@@ -1,1 +1,4 @@
-"""`moorline demo`. `runner` runs the `scenes`, whose inputs are in `scenarios/`."""
+"""`moorline demo`. `runner` runs the scenes of `everyday` and `upstream`, whose inputs are in `scenarios/`.
+
+`operator` runs Moorline's operator for a scene that needs it.
+"""

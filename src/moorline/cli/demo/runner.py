@@ -3,6 +3,9 @@
 import shlex
 import subprocess
 import sys
+import time
+from collections.abc import Callable
+from importlib.resources import files
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,6 +17,7 @@ if TYPE_CHECKING:
     from moorline.sandbox import Sandbox
 
 SERVICES = "/api/v1/namespaces/default/services"
+_WAIT_SECONDS = 60
 
 
 class Runner:
@@ -32,31 +36,52 @@ class Runner:
         for line in text.splitlines():
             print("   " + paint(line, style, self._colour), flush=True)
 
-    def write(self, name: str, text: str) -> None:
+    def write(self, name: str, text: str) -> tuple[str, str]:
+        """Returns the flag that names the file."""
         (self.folder / name).write_text(text)
+        return "-f", name
 
-    def run(self, *words: str, expect: int = 0, quiet: bool = False) -> None:
+    def load(self, name: str) -> tuple[str, str]:
+        return self.write(name, (files("moorline.cli.demo") / "scenarios" / name).read_text())
+
+    def quote(self, name: str, first: str, lines: int, remark: str) -> None:
+        """Shows the part of an input that matters."""
+        text = (self.folder / name).read_text().splitlines()
+        start = next(index for index, line in enumerate(text) if line.lstrip().startswith(first))
+        indent = len(text[start]) - len(text[start].lstrip())
+        self.tell("\n".join((f"# {name} {remark}", *(line[indent:] for line in text[start : start + lines]))))
+
+    def run(self, *words: str, expect: int = 0, quiet: bool = False) -> str:
         flags = ["--kubeconfig", str(self.sandbox.kubeconfig)]
         flags += ["--color", "always"] if self._colour and words[0] == "diff" else []
-        done = subprocess.run(
-            [sys.executable, "-m", "moorline", *words, *flags],
-            cwd=self.folder,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            text=True,
-        )
-        if not quiet or done.returncode != expect:
+        code, output = self.execute([*words, *flags])
+        if not quiet or code != expect:
             self.tell(f"$ moorline {shlex.join(words)}", "cyan")
-            print("".join(f"   {line}\n" for line in done.stdout.splitlines()), end="", flush=True)
-        if done.returncode != expect:
-            raise MoorlineError(f"the demo expected exit code {expect} from that command, and got {done.returncode}")
+            print("".join(f"   {line}\n" for line in output.splitlines() if line), end="", flush=True)
+        if code != expect:
+            raise MoorlineError(f"the demo expected exit code {expect} from that command, and got {code}")
+        return output
+
+    def execute(self, words: list[str]) -> tuple[int, str]:
+        """The command's exit code, and all that it printed."""
+        command = [sys.executable, "-m", "moorline", *words]
+        done = subprocess.run(command, cwd=self.folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+        return done.returncode, done.stdout
+
+    def wait_until(self, check: Callable[[], object], what: str) -> None:
+        deadline = time.monotonic() + _WAIT_SECONDS
+        while not check():
+            if time.monotonic() > deadline:
+                raise MoorlineError(f"the demo waited {_WAIT_SECONDS} s in vain for {what}")
+            time.sleep(0.05)
 
     def edit(self, name: str, old: str, new: str) -> None:
         self.write(name, (self.folder / name).read_text().replace(old, new))
 
     def services(self) -> dict[str, ServiceSpec]:
-        """Each live Service's spec, by name."""
-        return {item["metadata"]["name"]: item["spec"] for item in self.sandbox.request("GET", SERVICES)["items"]}
+        """The spec of each Service that the scenes made, by name."""
+        items = self.sandbox.request("GET", f"{SERVICES}?fieldSelector=metadata.name!=kubernetes")["items"]
+        return {item["metadata"]["name"]: item["spec"] for item in items}
 
     def clear(self) -> None:
         """A node port that one scene got by chance may be the one that the next pins."""
@@ -77,11 +102,14 @@ class Runner:
         sent = [event for event in self.sandbox.requests(mark) if event.get("userAgent", "").startswith("moorline")]
         writes = len(self.sandbox.writes(mark))
         self.confirm(
-            bool(sent) and not writes, f"a repeat, by the audit log: reads {len(sent) - writes}, writes {writes}"
+            bool(sent) and not writes, f"applying it again sends {writes} writes, by the API server's audit log"
         )
+
+
+Scene = Callable[[Runner], None]
 
 
 def addresses(spec: ServiceSpec) -> str:
     ports = ", ".join(f"{port['name']} {port['nodePort']}" for port in spec["ports"] if "nodePort" in port)
     health = f", health check port {spec['healthCheckNodePort']}" if "healthCheckNodePort" in spec else ""
-    return f"clusterIP {spec['clusterIP']}" + (f", node ports {ports}" if ports else "") + health
+    return f"cluster IP {spec['clusterIP']}" + (f", node ports {ports}" if ports else "") + health

@@ -1,47 +1,36 @@
-"""The demo's scenes: for each of five operators, a bug that its users met, and what happens here."""
+"""The demo's second part: for each of five operators, a bug that its users met, and what happens here."""
 
-from collections.abc import Callable
-from importlib.resources import files
+from moorline.cli.demo.runner import SERVICES, Runner, Scene, addresses
 
-from moorline.cli.demo.runner import SERVICES, Runner, addresses
-
-
-def _load(runner: Runner, name: str) -> tuple[str, str]:
-    runner.write(name, (files("moorline.cli.demo") / "scenarios" / name).read_text())
-    return "-f", name
-
-
-def _quote(runner: Runner, name: str, first: str, lines: int, remark: str) -> None:
-    """Shows the part of an input that matters."""
-    text = (runner.folder / name).read_text().splitlines()
-    start = next(index for index, line in enumerate(text) if line.lstrip().startswith(first))
-    indent = len(text[start]) - len(text[start].lstrip())
-    runner.tell("\n".join((f"# {name}, {remark}", *(line[indent:] for line in text[start : start + lines]))))
+INTRODUCTION = """\
+Moorline also reads the resources of five database and gateway operators, and works out their Services.
+None of those operators runs here. Each scene shows what Moorline does where that operator's users met a bug."""
 
 
 def _kubeblocks(runner: Runner) -> None:
-    runner.heading("KubeBlocks: a request for a load balancer does not impose the policy Local")
-    given = _load(runner, "kubeblocks.yaml")
-    _quote(runner, given[1], "expose:", 5, "in an OpsRequest:")
+    runner.heading("KubeBlocks: asking for a load balancer does not force externalTrafficPolicy Local")
+    given = runner.load("kubeblocks.yaml")
+    runner.quote(given[1], "expose:", 5, "has an OpsRequest with:")
     runner.run("apply", *given)
     spec, before = runner.live("cache-proxy-internet"), runner.services()
     policy, ports = spec["externalTrafficPolicy"], ", ".join(str(port["port"]) for port in spec["ports"])
-    runner.confirm(policy == "Cluster", f"{spec['type']}, policy {policy}, ports {ports} from the definition")
-    both = (*given, *_load(runner, "kubeblocks-disable.yaml"))
+    runner.confirm(policy == "Cluster", f"it is a {spec['type']} with policy {policy}, on ports {ports}")
+    both = (*given, *runner.load("kubeblocks-disable.yaml"))
+    runner.tell("# A second OpsRequest disables that load balancer.")
     runner.run("diff", *both, expect=1)
     runner.run("apply", *both, quiet=True)
     del before["cache-proxy-internet"]
-    runner.confirm(runner.services() == before, "after apply it is gone, and the others are as they were")
+    runner.confirm(runner.services() == before, "after apply, that Service is gone, and the others are unchanged")
     runner.confirm_no_writes(*both, quiet=True)
 
 
 def _kong(runner: Runner) -> None:
     runner.heading("Kong: an edit to the GatewayConfiguration reaches the Service")
-    given = _load(runner, "kong.yaml")
+    given = runner.load("kong.yaml")
     runner.run("apply", *given, quiet=True)
     name, before = next(entry for entry in runner.services().items() if entry[0].startswith("dataplane-ingress-"))
     runner.edit(given[1], "Policy: Cluster", "Policy: Local")
-    _quote(runner, given[1], "ingress:", 1, "applied with Cluster, now says:")
+    runner.quote(given[1], "ingress:", 1, "was applied with policy Cluster, and now says:")
     runner.run("diff", *given, expect=1)
     runner.run("apply", *given, quiet=True)
     spec = runner.live(name)
@@ -52,11 +41,11 @@ def _kong(runner: Runner) -> None:
 
 def _zalando(runner: Runner) -> None:
     runner.heading("Zalando: the diff shows the edit, and nothing that the server filled in")
-    given = _load(runner, "zalando.yaml")
+    given = runner.load("zalando.yaml")
     runner.run("apply", *given, quiet=True)
     before = addresses(runner.live("orders"))
     runner.edit(given[1], "198.51.100.0/24", "198.51.100.0/24, 203.0.113.0/24")
-    _quote(runner, given[1], "allowedSourceRanges:", 1, "applied with two ranges, now says:")
+    runner.quote(given[1], "allowedSourceRanges:", 1, "was applied with two ranges, and now says:")
     runner.run("diff", *given, expect=1)
     runner.run("apply", *given, quiet=True)
     spec = runner.live("orders")
@@ -66,13 +55,13 @@ def _zalando(runner: Runner) -> None:
 
 
 def _moco(runner: Runner) -> None:
-    runner.heading("MOCO: a layer pins a node port, and its port merges with the built-in one")
-    given = _load(runner, "moco.yaml")
+    runner.heading("MOCO: setting a node port for one port keeps the other port")
+    given = runner.load("moco.yaml")
     whole = (runner.folder / given[1]).read_text()
     runner.write(given[1], whole.partition("  primaryServiceTemplate:")[0])
     runner.run("apply", *given, quiet=True)
     runner.write(given[1], whole)
-    _quote(runner, given[1], "primaryServiceTemplate:", 5, "applied with no template, now has:")
+    runner.quote(given[1], "primaryServiceTemplate:", 5, "was applied with no template, and now has:")
     runner.run("diff", *given, expect=1)
     runner.run("apply", *given, quiet=True)
     spec = runner.live("moco-shop-primary")
@@ -84,11 +73,11 @@ def _moco(runner: Runner) -> None:
 
 def _strimzi(runner: Runner) -> None:
     runner.heading("Strimzi: a server default is left alone, and an outside edit is repaired")
-    given = _load(runner, "strimzi.yaml")
-    _quote(runner, given[1], "kind:", 2, "which says nothing of traffic policies:")
+    given = runner.load("strimzi.yaml")
+    runner.quote(given[1], "kind:", 2, "sets a label, and no traffic policy:")
     runner.run("apply", *given, quiet=True)
     runner.sandbox.request("PATCH", f"{SERVICES}/events-connect-api", {"metadata": {"labels": {"team": ""}}})
-    runner.tell("# once it is applied, another client empties the inherited label")
+    runner.tell("# It is applied. Then another client empties that label on the Service.")
     runner.run("diff", *given, expect=1)
     runner.run("apply", *given, quiet=True)
     service = runner.sandbox.request("GET", f"{SERVICES}/events-connect-api")
@@ -98,4 +87,4 @@ def _strimzi(runner: Runner) -> None:
     runner.confirm_no_writes(*given, quiet=True)
 
 
-SCENES: tuple[Callable[[Runner], None], ...] = (_kubeblocks, _kong, _zalando, _moco, _strimzi)
+SCENES: tuple[Scene, ...] = (_kubeblocks, _kong, _zalando, _moco, _strimzi)
