@@ -45,3 +45,18 @@ def test_the_readme_lists_every_page_and_shows_the_example_file():
         if page.startswith("docs") and "/upstream/" not in page and f"({page})" not in text("README.md")
     ] == []
     assert blocks("README.md", "yaml") == [text("examples/override.yaml")]
+
+
+def test_a_page_that_shows_an_example_file_shows_it_as_it_is():
+    shown = re.findall(r"^```yaml\n# (examples/\S+)\n(.*?)^```", EVERYTHING, re.DOTALL | re.MULTILINE)
+    assert shown
+    for name, body in shown:
+        assert body == text(name), name
+
+
+def test_troubleshooting_has_every_reason_that_the_reference_lists():
+    reference = text("docs/reference/managed-services.md") + text("docs/reference/overrides.md")
+    rows = re.findall(r"^\| (`.*?) \| (?:Ready|not Ready|Reconciling|Stalled)", reference, re.MULTILINE)
+    reasons = {reason for row in rows for reason in re.findall(r"`\w+`", row)}
+    assert len(reasons) > 20
+    assert {reason for reason in reasons if reason not in text("docs/how-to/troubleshoot.md")} == set()

@@ -1,63 +1,152 @@
-"""The docs' own commands, run by a shell as a reader would. Each test starts from an empty sandbox."""
+"""The docs' own commands, run as a reader would. The tests share a sandbox and an operator, and leave no object."""
 
+import contextlib
+import io
 import json
+import re
 import shlex
 import subprocess
 
 import pytest
 
-from moorline.sandbox import Sandbox
+from moorline.cli.main import run as run_moorline
+from moorline.sandbox import Sandbox, SandboxRequestError
 from tests.support.cluster import Cluster
 from tests.support.manifests import at
-from tests.support.operator import API, free_port, running
-from tests.support.pages import ROOT, blocks, command, readers_environment
+from tests.support.operator import API, Operator, free_port
+from tests.support.pages import ROOT, blocks, command, readers_environment, text
+from tests.support.transcripts import Comparison, steps
 from tests.support.waiting import eventually
 
+QUICK_START = "docs/quickstart.md"
+UNINSTALL = "docs/how-to/upgrade-and-uninstall.md"
+HOW_TO = ("pin-a-node-port", "add-a-load-balancer", "one-service-per-pod", "gitops", "migrate-from-kubectl")
+KINDS = {"serviceoverrides": API, "managedservices": API, "statefulsets": "apps/v1", "pods": "v1", "services": "v1"}
+WEBHOOKS = "/apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations"
 
-@pytest.fixture
-def cluster():
-    with Sandbox() as sandbox:
-        yield Cluster(sandbox, "default")
+
+def script(page, words):
+    """The lines of the page's one shell block that has these words."""
+    [found] = [block for block in blocks(page, "sh") if words in block]
+    return found.splitlines()
 
 
-@pytest.fixture
-def shell(cluster, tmp_path_factory):
-    """Returns the exit code, and stdout. Messages on stderr are not part of the transcripts."""
-    environment = readers_environment(cluster.kubeconfig, tmp_path_factory.mktemp("k"))
+class Reader:
+    """Someone at a terminal, with the quick start's sandbox and the clone's examples."""
 
-    def run(line, *, stdin=None, codes=(0,)):
-        words = ["bash", "-o", "pipefail", "-c", line]
-        options = {"cwd": ROOT, "env": environment, "capture_output": True, "text": True, "timeout": 120}
-        done = subprocess.run(words, input=stdin, **options)
+    def __init__(self, sandbox, folder):
+        self.cluster, self.folder, self.operator = Cluster(sandbox, "default"), folder, None
+        (folder / "examples").symlink_to(ROOT / "examples")
+        self.environment = readers_environment(sandbox.kubeconfig, folder / "cache") | {"IMAGE": "moorline:0.1.0"}
+
+    def shell(self, line, *, stdin=None, codes=(0,), stderr=subprocess.PIPE):
+        words = ["bash", "-e", "-o", "pipefail", "-c", line]
+        options = {"cwd": self.folder, "env": self.environment, "text": True, "timeout": 120}
+        done = subprocess.run(words, input=stdin, stdout=subprocess.PIPE, stderr=stderr, **options)
         assert done.returncode in codes, f"{line}\n{done.stdout}{done.stderr}"
         return done.stdout
 
-    return run
+    def type(self, line, code):
+        """All that a terminal would show. A plain moorline command runs in this process, to save its imports."""
+        if not line.startswith("moorline ") or "|" in line:
+            return self.shell(line, codes=(code,), stderr=subprocess.STDOUT)
+        screen = io.StringIO()
+        with pytest.MonkeyPatch.context() as patch, contextlib.redirect_stdout(screen):
+            patch.setattr("sys.stderr", screen)
+            patch.setenv("KUBECONFIG", self.environment["KUBECONFIG"])
+            patch.chdir(self.folder)
+            ended = run_moorline(shlex.split(line)[1:])
+        assert ended == code, f"{line}\n{screen.getvalue()}"
+        return screen.getvalue()
+
+    def follow(self, transcripts, comparison):
+        for line, shown in (step for transcript in transcripts for step in steps(transcript)):
+            differs = "moorline diff" in line and re.search(r": (create|update|delete)\b", shown)
+            code = int(bool(differs or shown.lower().startswith("error")))
+
+            def check(line=line, shown=shown, code=code):
+                comparison.check(shown, self.type(line, code))
+                return True
+
+            # A reader looks again, but a write has to give the page's reply the first time.
+            if re.match("kubectl get|moorline (doctor|explain)", line):
+                eventually(check)
+            else:
+                check()
+
+    def start_operator(self):
+        if not self.operator:
+            install, start = script(QUICK_START, "--webhook-url")
+            self.shell(install)
+            flags = shlex.split(start.replace("9443", str(free_port())))[2:]
+            self.operator = Operator(self.cluster.kubeconfig, self.folder, *flags)
+            self.operator.start()
+
+    def stop_operator(self):
+        operator, self.operator = self.operator, None
+        if operator:
+            assert operator.stop() == 0
+            operator.assert_no_surprises()
+
+    def objects(self):
+        found = []
+        for plural, api in KINDS.items():
+            with contextlib.suppress(SandboxRequestError):  # The CRDs may be absent.
+                found += [(each["metadata"]["name"], plural, api) for each in self.cluster.list(plural, api)]
+        return [each for each in found if each[0] != "kubernetes"]
+
+    def tidy(self):
+        for each in self.objects():
+            with contextlib.suppress(SandboxRequestError):
+                self.cluster.delete(*each)
+        return not self.objects()
+
+
+@pytest.fixture(scope="module")
+def shared_reader(tmp_path_factory):
+    with Sandbox(simulate=True) as sandbox:
+        reader = Reader(sandbox, tmp_path_factory.mktemp("reader"))
+        try:
+            yield reader
+        finally:
+            reader.stop_operator()
 
 
 @pytest.fixture
-def operator(cluster, shell, tmp_path_factory):
-    shell(command("docs/reference/overrides.md", "--crds-only"))
-    line = command("docs/reference/overrides.md", "moorline operator").replace("9443", str(free_port()))
-    with running(cluster.kubeconfig, tmp_path_factory.mktemp("operator"), *shlex.split(line)[2:]) as started:
-        yield started
+def reader(shared_reader):
+    yield shared_reader
+    eventually(shared_reader.tidy)
+
+
+@pytest.fixture
+def cluster(reader):
+    return reader.cluster
+
+
+@pytest.fixture
+def shell(reader):
+    """Returns stdout."""
+    return reader.shell
+
+
+@pytest.fixture
+def operator(reader):
+    reader.start_operator()
 
 
 def replay(shell, page):
+    """For a transcript that leaves out the messages on stderr."""
     [transcript] = blocks(page, "console")
-    for step in ("\n" + transcript).split("\n$ ")[1:]:
-        line, _, shown = step.partition("\n")
+    for line, shown in steps(transcript):
         assert shell(line, codes=(1,) if " diff " in line else (0,)).strip() == shown.strip()
 
 
-def test_the_readme(cluster, shell):
-    replay(shell, "README.md")
+def test_the_readme(reader, cluster, shell):
+    reader.follow(blocks("README.md", "console"), Comparison())
     assert "layer prod.yaml" in shell(command("README.md", "explain"))
     assert "moorline apply" in shell(command("README.md", "moorline list"))
     assert "selector" in shell(command("README.md", "doctor"), codes=(1,))
     shell(command("README.md", "audit").replace("FILE", shlex.quote(str(cluster.sandbox.audit_log))))
-    shell("python -", stdin=blocks("README.md", "python")[0])
-    assert at(cluster.get("cache"), "spec.ports[*].port") == [6379]
     shell(command("docs/reference/record.md", "kubectl annotate"))
     assert "annotations" not in cluster.get("web")["metadata"]
 
@@ -94,7 +183,8 @@ def test_overrides_then_managed_services(cluster, shell, operator):
     shell(command("docs/reference/expose.md", "shop-nodes --remove"))
     assert cluster.get("shop-nodes", "managedservices", API) is None
     shell(command("README.md", "expose"))
-    assert at(eventually(lambda: cluster.get("moco-shop-primary-external")), "spec.ports[mysql].nodePort") == 31500
+    exposed = eventually(lambda: cluster.get("moco-shop-primary-external"))
+    assert at(exposed, "spec.loadBalancerSourceRanges") == ["203.0.113.0/24"]
 
 
 def test_a_fix_that_doctor_prints_can_be_applied(cluster, shell, operator):
@@ -115,3 +205,40 @@ def test_a_fix_that_doctor_prints_can_be_applied(cluster, shell, operator):
 
 def test_the_sandbox_page(shell):
     assert "'name': 'default'" in shell("python -", stdin=blocks("docs/reference/sandbox.md", "python")[1])
+
+
+@pytest.mark.parametrize("page", [QUICK_START, *(f"docs/how-to/{name}.md" for name in (*HOW_TO, "troubleshoot"))])
+def test_a_page_prints_what_it_shows_and_its_undo_leaves_nothing(reader, operator, page):
+    transcripts = blocks(page, "console")
+    assert transcripts
+    reader.follow(transcripts, Comparison())
+    eventually(lambda: reader.objects() == [])
+
+
+def test_uninstalling_keeps_the_services(reader, cluster, shell, operator):
+    before, after = (
+        re.findall(r"^```console\n(.*?)^```", part, re.DOTALL | re.MULTILINE)
+        for part in text(UNINSTALL).split("### 3. Remove the operator")
+    )
+    reader.follow(before, comparison := Comparison())
+    uids = [cluster.get(name)["metadata"]["uid"] for name in ("shop", "shop-external")]
+    reader.stop_operator()
+    shell(re.search(r"Ctrl-C. Then `(.*?)`", text(UNINSTALL))[1])
+    shell(*script(UNINSTALL, "kubectl delete"))
+    assert [cluster.get(name)["metadata"]["uid"] for name in ("shop", "shop-external")] == uids
+    reader.follow(after, comparison)
+    assert cluster.sandbox.request("GET", WEBHOOKS)["items"] == []
+
+
+def test_the_install_for_a_real_cluster_is_accepted_upgraded_and_removed(reader, shell):
+    """The sandbox only marks the operator's pods ready."""
+    reader.stop_operator()
+    shell("kubectl delete mutatingwebhookconfiguration moorline --ignore-not-found")
+    assert "successfully rolled out" in shell("\n".join(script(QUICK_START, "rollout status")))
+    upgrade = [
+        line for words in ("--crds-only | kubectl apply", "--image", "rollout") for line in script(UNINSTALL, words)
+    ]
+    assert "successfully rolled out" in shell("\n".join(["IMAGE=moorline:0.2.0", *upgrade]))
+    assert "moorline:0.2.0" in shell("kubectl -n moorline-system get deployment moorline -o wide")
+    shell(*script(QUICK_START, "kubectl delete"))
+    assert "moorline" not in shell("kubectl get crds,namespaces,clusterroles,mutatingwebhookconfigurations -o name")
