@@ -20,6 +20,10 @@ async def preflight(client: Client, live: Service, service: Service, *, list_hol
     # A dry run collides with the Service's own node ports, but with no address.
     drop_allocations(candidate["spec"], {number for number in allocated if isinstance(number, int)})
     defer_shared_node_ports(candidate["spec"])
+    # In a create, an owner reference that the Service already has can take rights that keeping it does not.
+    if kept := live["metadata"].get("ownerReferences"):
+        owners = candidate["metadata"].get("ownerReferences", ())
+        candidate["metadata"]["ownerReferences"] = [owner for owner in owners if owner not in kept]
     request = create_request(namespace, live["metadata"]["name"], candidate)
     try:
         await send_request(client, request, dry_run=True)
