@@ -12,6 +12,10 @@ CORRECTED = {
     "operator --webhook-failure-policy: default was 'Fail', and is 'Auto'",
     "$.webhook.failurePolicy: default was 'Fail', and is 'Auto'",
 }
+# Corrected: kstatus read Ready=False as work in progress, so `helm upgrade --wait` failed. The reason is the same.
+CORRECTED |= {
+    "managedservices/suspended: conditions was ['Ready=False Suspended'], and is ['Suspended=True Suspended']"
+}
 # It took the place of maxProperties 1, and accepts all that did.
 REPLACED_LIMIT = (
     "ServiceOverride v1alpha1 $.spec.target: rules was 'unset', and is ['has(self.name) != (has(self.matchL"

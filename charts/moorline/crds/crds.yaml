@@ -235,7 +235,7 @@ spec:
                 format: int64
               conditions:
                 type: array
-                description: Ready is always present. Reconciling, Stalled and the warnings are present only while true.
+                description: The first is Ready, or Suspended in its place. The others are present only while true.
                 items:
                   type: object
                   description: One condition.
@@ -419,13 +419,13 @@ spec:
       jsonPath: ".status.conditions[?(@.type==\"Ready\")].status"
     - name: Reason
       type: string
-      jsonPath: ".status.conditions[?(@.type==\"Ready\")].reason"
+      jsonPath: ".status.conditions[0].reason"
     - name: Age
       type: date
       jsonPath: ".metadata.creationTimestamp"
     - name: Message
       type: string
-      jsonPath: ".status.conditions[?(@.type==\"Ready\")].message"
+      jsonPath: ".status.conditions[0].message"
       priority: 1
     subresources:
       status: {}
@@ -839,7 +839,7 @@ spec:
                 format: int64
               conditions:
                 type: array
-                description: Ready is always present. Reconciling, Stalled and the warnings are present only while true.
+                description: The first is Ready, or Suspended in its place. The others are present only while true.
                 items:
                   type: object
                   description: One condition.
@@ -1080,13 +1080,13 @@ spec:
       jsonPath: ".status.conditions[?(@.type==\"Ready\")].status"
     - name: Reason
       type: string
-      jsonPath: ".status.conditions[?(@.type==\"Ready\")].reason"
+      jsonPath: ".status.conditions[0].reason"
     - name: Age
       type: date
       jsonPath: ".metadata.creationTimestamp"
     - name: Message
       type: string
-      jsonPath: ".status.conditions[?(@.type==\"Ready\")].message"
+      jsonPath: ".status.conditions[0].message"
       priority: 1
     subresources:
       status: {}
@@ -1373,7 +1373,7 @@ spec:
                 format: int64
               conditions:
                 type: array
-                description: Ready is always present. Reconciling, Stalled and the warnings are present only while true.
+                description: The first is Ready, or Suspended in its place. The others are present only while true.
                 items:
                   type: object
                   description: One condition.
@@ -1611,13 +1611,13 @@ spec:
       jsonPath: ".status.conditions[?(@.type==\"Ready\")].status"
     - name: Reason
       type: string
-      jsonPath: ".status.conditions[?(@.type==\"Ready\")].reason"
+      jsonPath: ".status.conditions[0].reason"
     - name: Age
       type: date
       jsonPath: ".metadata.creationTimestamp"
     - name: Message
       type: string
-      jsonPath: ".status.conditions[?(@.type==\"Ready\")].message"
+      jsonPath: ".status.conditions[0].message"
       priority: 1
     subresources:
       status: {}

@@ -98,7 +98,8 @@ async def wait_until_ready(client: Client, kind: Kind[Json], namespace: str, nam
         if stalled_since and now - stalled_since > _STALL_GRACE_SECONDS:
             raise MoorlineError(f"is stalled: {ready.get('message')}")
         if now >= deadline:
-            why = ready.get("message") or "no operator has looked at it; start one with `moorline operator`"
+            said = ready or (condition(resource, "Suspended") if is_current else {})
+            why = said.get("message") or "no operator has looked at it; start one with `moorline operator`"
             raise MoorlineError(f"timed out, and is not ready: {why}")
         await asyncio.sleep(_POLL_SECONDS)
     raise MoorlineError("was deleted before it became ready")

@@ -229,7 +229,7 @@ def test_an_allocation_that_was_taken_meanwhile_is_given_up_alone(cluster):
     ports = [{"name": "a", "port": 80}, {"name": "b", "port": 81}]
     web = managed(cluster, template=template(type="NodePort", ports=ports)).ready()
     before = cluster.get()
-    web.edit(suspend=True).until("Suspended")
+    web.edit(suspend=True).until("Suspended", "Suspended")
     cluster.delete()
     taken = at(before, "spec.ports[a].nodePort")
     cluster.create(service("thief", type="NodePort", ports=[{"port": 80, "nodePort": taken}]))
@@ -462,7 +462,7 @@ def test_external_ips_do_not_come_in_by_an_edited_record(cluster):
 
 def test_nonsense_in_the_status_does_not_stop_a_create(cluster):
     web = managed(cluster, template=template(type="NodePort"), suspend=True)
-    web.until("Suspended")
+    web.until("Suspended", "Suspended")
     ports = [{"name": "web", "port": 80, "nodePort": -4}, {"nodePort": 1}]
     entry = {"name": "web", "clusterIPs": ["junk"], "ports": ports, "externalIPs": ["192.0.2.1"]}
     cluster.edit({"status": {"services": [entry, {}]}}, "web/status", "managedservices", API)

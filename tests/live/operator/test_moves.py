@@ -176,7 +176,7 @@ def test_suspend_holds_a_move_and_orphan_ends_it_with_nothing_deleted(cluster):
     web = managed(cluster, template=template(type="NodePort", ports=PINNED)).ready()
     web.edit(serviceName="next").until("AwaitingEndpoints")
     assert [at(live, "metadata.ownerReferences")[0]["name"] for live in cluster.list()] == ["web", "web"]
-    web.edit(suspend=True).until("Suspended")
+    web.edit(suspend=True).until("Suspended", "Suspended")
     assert "is not deleted while the resource is suspended" in web.until("Retiring", "Retiring")
     assert "held by service/web" in web.edit(suspend=False, deletionPolicy="Orphan").until("Rejected")
     assert at(cluster.get(), "metadata.ownerReferences") is None

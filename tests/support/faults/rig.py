@@ -201,7 +201,7 @@ class OperatorRig(Rig):
         """Until the leader has reconciled a resource that was queued after all the others, and has none waiting."""
         barrier = managed(Cluster(self.sandbox, "default"), "barrier", suspend=True, template=template())
         try:
-            barrier.until("Suspended")
+            barrier.until("Suspended", "Suspended")
         finally:
             barrier.delete()
         eventually(lambda: self.operator.metric("workqueue_depth") == 0, TIMEOUT)

@@ -23,7 +23,7 @@ def _list_of(description: str, item: str, properties: Json) -> Json:
 
 _CONDITIONS = typed(
     "array",
-    "Ready is always present. Reconciling, Stalled and the warnings are present only while true.",
+    "The first is Ready, or Suspended in its place. The others are present only while true.",
     items=object_schema(
         "One condition.",
         {
@@ -152,12 +152,13 @@ def _column(name: str, path: str, kind: str = "string", **extras: int) -> Json:
 
 
 _READY = '.status.conditions[?(@.type=="Ready")]'
+_FIRST = ".status.conditions[0]"
 _AGE = _column("Age", ".metadata.creationTimestamp", "date")
 _STATE = [
     _column("Ready", f"{_READY}.status"),
-    _column("Reason", f"{_READY}.reason"),
+    _column("Reason", f"{_FIRST}.reason"),
     _AGE,
-    _column("Message", f"{_READY}.message", priority=1),
+    _column("Message", f"{_FIRST}.message", priority=1),
 ]
 _OF_ONE_SERVICE = [*(_column(key.capitalize(), f".status.summary.{key}") for key in _SERVICE_COLUMNS), *_STATE]
 _COLUMNS: dict[Kind, list[Json]] = {

@@ -86,6 +86,7 @@ def _suspended(resource: Json, reader: CacheReader) -> ReconcileResult:
     message = "spec.suspend is true, so the Service is left as it is"
     if halfway := halfway_services(ManagedBy.of(resource), key_of(resource)[0], reader):
         message += f"; service/{key_of(halfway[0])[1]} is in the middle of a replacement, and may serve no traffic"
+        return ReconcileResult("stalled", "Suspended", f"{message}. Set spec.suspend to false to finish it")
     return ReconcileResult("paused", "Suspended", message)
 
 

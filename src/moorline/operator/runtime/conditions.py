@@ -1,4 +1,4 @@
-"""Conditions as kstatus reads them: Ready always, Reconciling and Stalled only while true."""
+"""Conditions as kstatus reads them: Ready unless Suspended, and the others only while true."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
@@ -54,7 +54,9 @@ def timestamp(moment: datetime) -> str:
 
 def conditions(resource: KubeObject, result: ReconcileResult, warnings: Mapping[str, str], now: str) -> list[Condition]:
     """`warnings` are further conditions, by type, that are present only while true."""
-    wanted = [("Ready", result.state == "ready", result.reason, result.message)]
+    # kstatus takes a Ready that is false or unknown for work in progress, which a paused resource would never finish.
+    first = "Suspended" if result.state == "paused" else "Ready"
+    wanted = [(first, result.state in ("ready", "paused"), result.reason, result.message)]
     if result.state in ("reconciling", "stalled"):
         wanted.append((result.state.capitalize(), True, result.reason, result.message))
     wanted += ((name, True, name, message) for name, message in warnings.items())
