@@ -74,3 +74,15 @@ podMonitor:
   enabled: false
   # Those by which your Prometheus selects monitors.
   labels: {}
+
+# The alerts in files/alerts.yaml. Needs the Prometheus operator's CRDs.
+prometheusRule:
+  enabled: false
+  # Those by which your Prometheus selects rules.
+  labels: {}
+  # Added to every alert, for routing.
+  alertLabels: {}
+  # The job label of the operator's metrics. Needed only without podMonitor.
+  job: ""
+  # The names of alerts to leave out.
+  disabled: []

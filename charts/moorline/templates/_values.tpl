@@ -16,6 +16,7 @@ webhook: {port: 9443}
 httpPort: 8080
 serviceAccount: {create: true}
 rbac: {aggregateToView: true, aggregateToEdit: false}
+prometheusRule: {enabled: false}
 podSecurityContext: {runAsNonRoot: true, seccompProfile: {type: RuntimeDefault}}
 securityContext: {allowPrivilegeEscalation: false, readOnlyRootFilesystem: true, capabilities: {drop: [ALL]}}
 {{- end -}}

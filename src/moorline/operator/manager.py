@@ -27,6 +27,9 @@ from moorline.operator.common.replacements import Replacements
 from moorline.operator.common.service_applier import ServiceApplier
 from moorline.operator.common.waits import WaitLimits
 from moorline.operator.managed_service.controller import ManagedServiceReconciler
+from moorline.operator.monitoring.mirror_lag import MirrorLag
+from moorline.operator.monitoring.resource_states import resource_states
+from moorline.operator.monitoring.webhook_health import webhook_health
 from moorline.operator.override.controller import ServiceOverrideReconciler, request_for
 from moorline.operator.override.webhook.configuration import MATCH_CONDITIONS_SINCE
 from moorline.operator.override.webhook.registration import WebhookRegistrar
@@ -192,6 +195,10 @@ class Manager:
         metrics.queue_depth.labels("moorline").set_function(lambda: len(self._queue))
         metrics.leading.labels(self._elector.name).set_function(lambda: self._elector.is_leader)
         metrics.stalled_watches.set_function(lambda: len(self._unhealthy()))
+        metrics.collectors.append(partial(resource_states, context))
+        metrics.collectors.append(MirrorLag(context, lambda: self._elector.is_leader).collect)
+        if self._registrar:
+            metrics.collectors.append(partial(webhook_health, self._registrar))
         context.caches.listen(SERVICE, self._apply_policy.on_service_change)
         context.caches.listen(SERVICE, context.replacements.on_service_change)
         for kind in self._controllers:

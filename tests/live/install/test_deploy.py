@@ -1,13 +1,16 @@
 """Installing and uninstalling, with real Helm. Its sandboxes start with no CRDs."""
 
+import json
 from contextlib import contextmanager
 
 import pytest
 
 from charts.generate import CHART, generated
-from moorline.sandbox import Sandbox, SandboxRequestError
+from moorline.meta.paths import set_nested
+from moorline.sandbox import Sandbox, SandboxRequestError, components
 from moorline.version import VERSION
-from tests.support.chart import helm, objects
+from tests.compatibility.recordings import surface_of
+from tests.support.chart import helm, objects, rendered
 from tests.support.cli import moorline
 from tests.support.cluster import Cluster
 from tests.support.manifests import as_yaml, service
@@ -50,9 +53,23 @@ def test_the_rights_are_narrow():
 
 
 @contextmanager
+def strict_sandbox():
+    """It checks the rights to set owner references, as OpenShift does, and aggregates ClusterRoles."""
+    usual, plugin = components.api_server, "--enable-admission-plugins=OwnerReferencesPermissionEnforcement"
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(components, "api_server", lambda *given, **named: [*usual(*given, **named), plugin])
+        patch.setattr(components, "CONTROLLERS", f"{components.CONTROLLERS},clusterrole-aggregation")
+        sandbox = Sandbox().start()
+    try:
+        yield sandbox
+    finally:
+        sandbox.stop()
+
+
+@contextmanager
 def installation(home):
     """A new cluster with the chart installed, and a function that runs helm against it."""
-    with Sandbox() as sandbox:
+    with strict_sandbox() as sandbox:
         restricted = {"pod-security.kubernetes.io/enforce": "restricted"}
         sandbox.request("POST", "/api/v1/namespaces", {"metadata": {"name": HOME, "labels": restricted}})
         fresh = Cluster(sandbox, "default")
@@ -70,9 +87,14 @@ def installation(home):
 
 
 @pytest.fixture(scope="module")
-def fresh(tmp_path_factory):
-    with installation(tmp_path_factory.mktemp("helm")) as (cluster, _):
-        yield cluster
+def installed(tmp_path_factory):
+    with installation(tmp_path_factory.mktemp("helm")) as shared:
+        yield shared
+
+
+@pytest.fixture
+def fresh(installed):
+    return installed[0]
 
 
 @pytest.fixture
@@ -86,9 +108,102 @@ def test_the_pod_meets_the_restricted_standard(fresh):
     home = Cluster(fresh.sandbox, HOME)
     pod = home.get("moorline", "deployments", "apps/v1")["spec"]["template"]
     home.sandbox.request("POST", home.url("", "pods") + "?dryRun=All", pod | {"metadata": {"name": "probe"}})
+    # OpenShift's restricted-v2 assigns these itself, and refuses a pod that asks for others.
+    contexts = pod["spec"]["securityContext"] | pod["spec"]["containers"][0]["securityContext"]
+    assert contexts.keys().isdisjoint({"runAsUser", "runAsGroup", "fsGroup", "seLinuxOptions"})
     del pod["spec"]["securityContext"]
     with pytest.raises(SandboxRequestError, match="PodSecurity"):
         home.sandbox.request("POST", home.url("", "pods") + "?dryRun=All", pod | {"metadata": {"name": "probe"}})
+
+
+def may(cluster, user, verb, plural, subresource="", group="moorline.dev"):
+    wanted = {"namespace": cluster.namespace, "verb": verb, "group": group, "resource": plural}
+    review = {"spec": {"user": user, "resourceAttributes": wanted | {"subresource": subresource}}}
+    return cluster.sandbox.request("POST", "/apis/authorization.k8s.io/v1/subjectaccessreviews", review)["status"][
+        "allowed"
+    ]
+
+
+def test_viewers_can_read_and_editors_can_write_only_after_opting_in(installed):
+    fresh, release = installed
+    everywhere, roles = Cluster(fresh.sandbox, ""), ("view", "edit", "admin")
+    for role in roles:
+        binding = {"roleRef": {"kind": "ClusterRole", "name": role}, "subjects": [{"kind": "User", "name": role}]}
+        everywhere.create({"metadata": {"name": role}} | binding, "clusterrolebindings", "rbac.authorization.k8s.io/v1")
+
+    def who_may(*what):
+        return [role for role in roles if may(fresh, role, *what)]
+
+    namespaced, cluster_scoped = ("managedservices", "serviceoverrides"), ("serviceprofiles", "clusterserviceoverrides")
+    eventually(lambda: all(who_may("list", plural) == [*roles] for plural in (*namespaced, *cluster_scoped)))
+    assert not any(who_may("create", plural) for plural in namespaced)
+    release("upgrade", "moorline", CHART, "--set", "rbac.aggregateToEdit=true")
+    eventually(lambda: all(who_may(v, each) == ["edit", "admin"] for each in namespaced for v in ("create", "delete")))
+    assert not any(who_may("patch", plural) for plural in cluster_scoped)
+    assert not any(who_may("patch", plural, "status") for plural in namespaced)
+    release("upgrade", "moorline", CHART, "--reset-values")
+    eventually(lambda: who_may("create", "managedservices") == [])
+
+
+def test_the_operator_has_the_rights_that_openshift_checks_and_keeps_the_webhooks_annotations(installed, tmp_path):
+    fresh, release = installed
+    assert may(
+        fresh, f"system:serviceaccount:{HOME}:moorline", "create", "endpointslices", "restricted", "discovery.k8s.io"
+    )
+    owner = fresh.create({"metadata": {"name": "owner"}}, "configmaps")["metadata"]
+    reference = {
+        "apiVersion": "v1",
+        "kind": "ConfigMap",
+        "name": "owner",
+        "uid": owner["uid"],
+        "blockOwnerDeletion": True,
+    }
+    theirs = {"ownerReferences": [reference]}
+    account = Cluster(fresh.sandbox, "default", fresh.sandbox.kubeconfig_for(HOME, "moorline"))
+    with pytest.raises(AssertionError, match="cannot set blockOwnerDeletion"):
+        account.kubectl("create", "-f", "-", "--validate=false", stdin=as_yaml(service("blocked", metadata=theirs)))
+
+    release("upgrade", "moorline", CHART, "--set", "webhook.annotations.team=net")
+    with running(
+        account.kubeconfig, tmp_path, "--lease-namespace", HOME, "--webhook-url", f"https://127.0.0.1:{free_port()}"
+    ):
+        fresh.create(service("db", metadata=theirs, selector=None))
+        subsets = [{"addresses": [{"ip": "10.244.0.1"}], "ports": [{"name": "web", "port": 80}]}]
+        fresh.create({"metadata": {"name": "db"}, "subsets": subsets}, "endpoints")
+        Resource(fresh, "ServiceOverride", "db", target={"name": "db"}, template={"spec": {"type": "NodePort"}}).ready()
+        managed(fresh, "follower", follow={"name": "db"}).ready()
+        fresh.create(service("adopted", metadata=theirs))
+        ours = {"adopt": True, "replace": "IfRequired", "deletionPolicy": "Delete"}
+        adopter = managed(fresh, "adopted", template=template(), **ours).ready()
+        adopter.edit(template={"spec": {"clusterIP": "10.96.0.77"}}).ready()
+        assert len(fresh.get("adopted")["metadata"]["ownerReferences"]) == 2
+        adopter.edit(deletionPolicy="Orphan").ready()
+        assert fresh.get("adopted")["metadata"]["ownerReferences"] == [reference]
+
+        stored = fresh.sandbox.request("GET", f"{CONFIGURATIONS}/moorline")
+        assert stored["webhooks"] and stored["metadata"]["annotations"]["team"] == "net"
+        fresh.kubectl("delete", "serviceoverride", "db")
+        eventually(lambda: "webhooks" not in fresh.sandbox.request("GET", f"{CONFIGURATIONS}/moorline"))
+    release("upgrade", "moorline", CHART, "--reset-values")
+    annotations = fresh.sandbox.request("GET", f"{CONFIGURATIONS}/moorline")["metadata"]["annotations"]
+    assert "team" not in annotations and "moorline.dev/ca-bundle" in annotations
+
+
+def test_an_upgrade_that_reuses_the_first_releases_values_gets_the_later_defaults(fresh, tmp_path):
+    defaults = {}
+    for path, traits in surface_of("65fbe2d")["chart"].items():
+        if "default" in traits:
+            set_nested(defaults, tuple(path.split(".")[1:]), traits["default"])
+    (first := tmp_path / "first").mkdir()
+    (first / "Chart.yaml").write_text("{apiVersion: v2, name: moorline, version: 0.1.0}")
+    (first / "values.yaml").write_text(json.dumps(defaults))
+    flags = "--kubeconfig", fresh.kubeconfig, "-n", HOME
+    helm("install", "old", first, "--set", "shard=old", *flags, home=tmp_path)
+    helm("upgrade", "old", CHART, "--reuse-values", "--set", "podSecurityContext.runAsUser=7", *flags, home=tmp_path)
+    upgraded = objects(helm("get", "manifest", "old", *flags, home=tmp_path))
+    helm("uninstall", "old", *flags, home=tmp_path)
+    same = {"shard": "old", "webhook": {"failurePolicy": "Fail"}, "podSecurityContext": {"runAsUser": 7}}
+    assert upgraded == rendered(tmp_path, **same)
 
 
 @pytest.mark.parametrize(

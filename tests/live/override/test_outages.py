@@ -136,6 +136,7 @@ def test_a_webhook_that_cannot_be_reached_stalls_the_override_and_blocks_no_owne
         assert "cannot reach the webhook" in pin.until("WebhookUnreachable", "Stalled")
         assert "Unguarded" in pin.conditions() and during_outage(pin) == {"web": "Allow"}
         assert "warning: the API server cannot reach" in operator.probe("/readyz")[1]
+        assert "\nmoorline_webhook_reachable 0.0\n" in operator.probe("/metrics")[1]
         assert operator.metric("moorline_webhook_problem") == 1 and operator.logs("webhook not in effect")
         assert put(cluster, service())["spec"]["type"] == "ClusterIP"
         eventually(lambda: cluster.get()["spec"]["type"] == "NodePort")

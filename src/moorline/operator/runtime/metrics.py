@@ -1,10 +1,25 @@
 """Prometheus metrics. The generic ones have controller-runtime's names, so that its dashboards work."""
 
-from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
+import asyncio
+from collections.abc import Awaitable, Callable, Iterable
+from dataclasses import dataclass
+
+from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, Metric, ProcessCollector, generate_latest
+
+
+@dataclass(frozen=True, slots=True)
+class _Collected:
+    families: list[Metric]
+
+    def collect(self) -> Iterable[Metric]:
+        return self.families
 
 
 class Metrics:
     def __init__(self) -> None:
+        # These work their series out for each scrape, so a series goes with what it describes.
+        self.collectors: list[Callable[[], Awaitable[list[Metric]]]] = []
+        self._scraping = asyncio.Lock()
         self.registry = registry = CollectorRegistry()
         ProcessCollector(registry=registry)
 
@@ -30,3 +45,11 @@ class Metrics:
         self.admissions = counter("moorline_admission_requests", "Webhook calls.", "operation", "result")
         self.webhook_problem = gauge("moorline_webhook_problem", "1 while the API server does not call the webhook.")
         self.stalled_watches = gauge("moorline_stalled_watches", "Watches that have been silent for too long.")
+
+    async def scrape(self) -> bytes:
+        async with self._scraping:
+            families = list(self.registry.collect())
+            for collect in self.collectors:
+                families += await collect()
+            # In a thread, so that the webhook does not wait while thousands of series are written out.
+            return await asyncio.to_thread(generate_latest, _Collected(families))

@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable
 from ssl import SSLContext
 
 from aiohttp import web
-from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+from prometheus_client import CONTENT_TYPE_LATEST
 
 from moorline.meta.errors import MoorlineError
 from moorline.operator.runtime.metrics import Metrics
@@ -24,7 +24,7 @@ def probe_app(metrics: Metrics, unhealthy: Check, unready: Check, warnings: Chec
         return answer
 
     async def expose(request: web.Request) -> web.Response:
-        return web.Response(body=generate_latest(metrics.registry), headers={"Content-Type": CONTENT_TYPE_LATEST})
+        return web.Response(body=await metrics.scrape(), headers={"Content-Type": CONTENT_TYPE_LATEST})
 
     app = web.Application()
     app.add_routes(

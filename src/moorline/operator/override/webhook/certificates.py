@@ -25,6 +25,8 @@ class Certificate:
 
     pem: str
     key: bytes = field(repr=False)
+    issued: datetime
+    expires: datetime
 
     def load_into(self, context: ssl.SSLContext) -> None:
         with tempfile.TemporaryDirectory() as folder:  # The ssl module reads keys from files alone.
@@ -50,7 +52,7 @@ def issue(host: str, now: datetime, lifetime: timedelta) -> Certificate:
         .sign(key, hashes.SHA256())
     )
     private = key.private_bytes(_PEM, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
-    return Certificate(certificate.public_bytes(_PEM).decode(), private)
+    return Certificate(certificate.public_bytes(_PEM).decode(), private, now, now + lifetime)
 
 
 def bundle_with(bundle: str, ours: list[Certificate], now: datetime) -> str:

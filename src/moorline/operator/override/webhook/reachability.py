@@ -53,6 +53,7 @@ class Reachability:
     def __init__(self, client: Client, clock: Clock, home: str, *, in_pod: bool) -> None:
         self._client, self._clock, self._home = client, clock, home
         self._patient_until = clock.monotonic() + (_BECOMES_ENDPOINT_SECONDS if in_pod else 0)
+        self.has_arrived: bool | None = None  # of the last probe, unless it failed for another reason
         self._proof: _Proof | None = None
         self._failed: str | None = None  # the label of the last probe, if that failed
         self._is_called: dict[str, bool] = {}  # by namespace, where others have added terms to the selectors
@@ -60,11 +61,6 @@ class Reachability:
     @property
     def has_worked(self) -> bool:
         return self._proof is not None
-
-    @property
-    def has_arrived(self) -> bool | None:
-        """Of the last probe, if there was one."""
-        return False if self._failed is not None else self.has_worked or None
 
     @property
     def excluded(self) -> set[str]:
@@ -80,6 +76,8 @@ class Reachability:
         # Others' terms may exclude our own namespace.
         problem = await self._await_call(label, [self._home, *doubtful[:_MOST_TRIED]])
         self._failed = label if problem else None
+        is_known = problem is None or problem.is_unreachable or problem == _NOT_CALLED
+        self.has_arrived = problem is None if is_known else None
         if problem is None:
             known = self._is_called if proof and proof.added_terms == added else {}
             self._is_called = {
