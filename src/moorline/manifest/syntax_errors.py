@@ -8,7 +8,7 @@ from moorline.manifest.encoding import TOO_DEEP, Unreadable
 
 _TEMPLATE = re.compile(r"(?:^|[\s\[,:-])\{[{%]")
 _RENDER = "this looks like an unrendered template; render it first (helm template), or put the text in quotes"
-_CONTROL = re.compile("[^\t\n\x20-\x7e\x85\xa0-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
+_CONTROL = re.compile("[\0-\x08\x0b-\x1f\x7f-\x84\x86-\x9f\ud800-\udfff\ufffe\uffff]")
 _BY_LINE = (
     (re.compile(r"^[ -]*\t"), "indent with spaces, not tabs"),
     (re.compile("^ *[\xa0\u2000-\u200b\u3000]"), "indent with plain spaces, not non-breaking or wide ones"),

@@ -20,7 +20,6 @@ from yaml.events import (
 from moorline.manifest.encoding import MAX_DEPTH, TOO_DEEP, Unreadable
 from moorline.manifest.positions import MERGE, Outline, OutlineKey
 from moorline.manifest.scalars import as_key, as_value, resolve, resolve_tagged
-from moorline.manifest.syntax_errors import explain, with_template_hint
 
 MAX_ALIASED = 1_000_000
 # A long string counts as several values: it is shared here, but not in a request.
@@ -49,8 +48,12 @@ class YamlReader:
             has_other_breaks = not text.isascii() and any(each in text for each in _OTHER_LINE_BREAKS)
             return self._build(_with_plain_lines(events, text) if has_other_breaks else events, first_line)
         except yaml.YAMLError as error:
+            from moorline.manifest.syntax_errors import explain
+
             raise explain(error, text, first_line) from None
         except Unreadable as error:
+            from moorline.manifest.syntax_errors import with_template_hint
+
             raise with_template_hint(error, text, first_line) from None
 
     def _build(self, next_event: Callable[[], Any], first_line: int) -> tuple[Any, Outline, bool]:

@@ -1,12 +1,12 @@
 """Names that Moorline generates."""
 
-import hashlib
-
 _MAX_LENGTH = 63
 _HASH_LENGTH = 8
 
 
 def stable_hash(text: str, length: int = _HASH_LENGTH) -> str:
+    import hashlib  # Late, since it is slow to import and few names are too long.
+
     return hashlib.sha256(text.encode()).hexdigest()[:length]
 
 

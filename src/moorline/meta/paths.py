@@ -51,16 +51,16 @@ def parse_path(text: str) -> Path:
 
 def covers(patterns: Iterable[Path], path: Path) -> bool:
     """Whether `path` is at or under one of the patterns, in which `*` stands for any key."""
-    return any(
-        len(pattern) <= len(path) and all(want in ("*", got) for want, got in zip(pattern, path, strict=False))
-        for pattern in patterns
-    )
+    for pattern in patterns:  # Not `any`: this is called for every field, nearly always with no pattern.
+        if len(pattern) <= len(path) and all(want in ("*", got) for want, got in zip(pattern, path, strict=False)):
+            return True
+    return False
 
 
 def get_nested(value: Any, *keys: str) -> Any:
     """The value under nested map keys, or None."""
     for key in keys:
-        if type(value) is not dict and not isinstance(value, Mapping):
+        if type(value) is not dict and (value is None or not isinstance(value, Mapping)):
             return None
         value = value.get(key)
     return value

@@ -4,6 +4,7 @@ import ipaddress
 import json
 import re
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 from typing import Any
 
 Check = Callable[[Any], str | None]
@@ -87,6 +88,7 @@ def _is_host_name(value: str) -> bool:
     return len(value) <= 253 and bool(_DNS_NAME.fullmatch(value))
 
 
+@lru_cache(maxsize=1024)  # The same few keys are on most Services.
 def _is_qualified(value: str) -> bool:
     prefix, slash, name = value.rpartition("/")
     return _is_name_part(name) and (not slash or _is_host_name(prefix))

@@ -2,43 +2,22 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from moorline.engine.service.record import APPLY, NOBODY, ManagedBy, managing_resource, record_or_none
 from moorline.engine.service.types import Service
 from moorline.manifest.documents import Document
-from moorline.meta.errors import InvalidInput, Problem
+from moorline.meta.errors import InvalidInput
 from moorline.meta.kinds import Body, Kind
 from moorline.meta.paths import get_nested
 from moorline.meta.store import Key, key_of
 from moorline.resources.catalog import Catalog
 from moorline.resources.lookup import Lookup, format_keys, name_of, namespace_of, subject_of
 from moorline.upstream.derive import Derived, derive, is_upstreams
+from moorline.upstream.expansion import Expansion, ObsoleteService
 from moorline.upstream.registry import SOURCES
 from moorline.upstream.setting import built_in_layer_name
-from moorline.upstream.source import Declaration, Source
-
-
-@dataclass(frozen=True, slots=True)
-class ObsoleteService:
-    """A live Service whose entry went or was disabled. `why` names the setting or the resource."""
-
-    service: Service
-    why: str
-
-
-@dataclass(slots=True)
-class Expansion:
-    """The Services that the input's upstream resources declare, and the live ones that they no longer do."""
-
-    services: list[tuple[Document, Declaration]] = field(default_factory=list)
-    obsolete: dict[Key, ObsoleteService] = field(default_factory=dict)
-    disabled: set[Key] = field(default_factory=set)
-    foreign: set[int] = field(default_factory=set)  # the ids of the documents that are another controller's
-    # The built-in layers of those that are skipped on a guess, by which a record shows that a Service was made for one.
-    maybe_ours: set[str] = field(default_factory=set)
-    warnings: list[Problem] = field(default_factory=list)
-    problems: list[Problem] = field(default_factory=list)
+from moorline.upstream.source import Source
 
 
 def expand(documents: Sequence[tuple[Kind, Document]], objects: Catalog, only_in: str | None) -> Expansion:

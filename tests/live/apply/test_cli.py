@@ -1,6 +1,7 @@
 """`diff` and `apply` on plain Services."""
 
 import subprocess
+import sys
 import threading
 
 import pytest
@@ -140,13 +141,13 @@ def test_wait_ends_with_the_address(cluster):
 
 
 def test_wait_blames_only_those_without_an_address(cluster, monkeypatch):
-    from moorline.workflows.apply import _Apply
+    from moorline.workflows.apply import waiting
 
-    async def after_the_cloud(job, wait=_Apply.wait):
+    async def after_the_cloud(*arguments, wait=waiting.wait_for_all):
         cluster.give_address(f"s{WORKERS}")
-        await wait(job)
+        await wait(*arguments)
 
-    monkeypatch.setattr(_Apply, "wait", after_the_cloud)
+    monkeypatch.setattr(waiting, "wait_for_all", after_the_cloud)
     balancers = (service(f"s{number}", type="LoadBalancer") for number in range(WORKERS + 1))
     err = cluster.apply(*balancers, flags=["--wait", "--timeout=200ms"]).ok(2).err
     assert err.count("timed out") == WORKERS and f"service/s{WORKERS}: has the address" in err
@@ -270,3 +271,15 @@ def test_a_reader_can_diff_and_is_told_which_right_a_write_needs(cluster, rights
 def test_a_user_who_may_not_read_gets_one_message(cluster):
     ran = cluster.as_account("nobody").diff(*headless(20)).ok(2)
     assert ran.out == "" and ran.err.count("\n") == 1 and "may not get services" in ran.err
+
+
+def test_applying_a_plain_service_imports_nothing_that_it_does_not_use(cluster, tmp_path):
+    """Imports are most of such a run's time, and one careless import would bring these back."""
+    (tmp_path / "web.yaml").write_text(as_yaml(service()))
+    command = [sys.executable, "-X", "importtime", "-m", "moorline", "apply", "-f", tmp_path / "web.yaml"]
+    unused = ("aiohttp", "cryptography", "rich", "moorline.upstream.source", "moorline.engine.override.model")
+    for outcome in ("created", "unchanged"):
+        done = subprocess.run([*command, "--kubeconfig", cluster.kubeconfig], capture_output=True, text=True)
+        imported = {line.split()[-1] for line in done.stderr.splitlines()}
+        assert done.stdout == f"service/web {outcome}\n" and "moorline.kube.client" in imported
+        assert imported.isdisjoint(unused), imported.intersection(unused)

@@ -11,7 +11,8 @@ from moorline.cli.session import open_session
 from moorline.cli.signals import stop_safely_on_signals
 from moorline.cli.views.apply import ApplyView
 from moorline.executor.shutdown import Shutdown
-from moorline.workflows.apply import ApplyOptions, apply_input
+from moorline.workflows.apply.command import apply_input
+from moorline.workflows.apply.run import ApplyOptions
 from moorline.workflows.input.load import InputOptions
 from moorline.workflows.store import DryRunMode
 

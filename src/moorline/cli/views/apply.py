@@ -9,8 +9,8 @@ from moorline.cli.views.output import DRY_RUN_SUFFIXES, complain, note, progress
 from moorline.cli.views.plan import pending_words, pin_words, title
 from moorline.executor.results import OUTCOMES, Refused, Result
 from moorline.meta.humanize import counted
-from moorline.workflows import apply_events as events
-from moorline.workflows.apply_events import ApplyEvent, ObjectRef
+from moorline.workflows.apply import events
+from moorline.workflows.apply.events import ApplyEvent, ObjectRef
 from moorline.workflows.notice import Notice
 
 _FITS_A_SCREEN = 10

@@ -7,10 +7,12 @@ from typing import cast
 from moorline.engine.compose.layer import DeclaredPort, Origin, Value, port_values
 from moorline.engine.service import ports
 from moorline.engine.service.allocations import allocations
-from moorline.engine.service.fields import has_optional_node_ports
+from moorline.engine.service.fields import FIELDS, has_optional_node_ports
 from moorline.engine.service.record import Record
 from moorline.engine.service.types import Allocation, ServicePort, ServiceSpec
 from moorline.meta.paths import PORTS, Json, Path, clone, format_path, set_nested
+
+_ALLOCATED = frozenset(path for path, known in FIELDS.items() if known.allocated)
 
 
 @dataclass(slots=True)
@@ -57,6 +59,8 @@ class Desired:
 
     def requested_allocations(self) -> set[Allocation]:
         """The addresses and node ports that the layers ask for by value."""
+        if not any("nodePort" in port for port in self.ports) and _ALLOCATED.isdisjoint(self.fields):
+            return set()
         return allocations(self.controlling_fields() | {"ports": [port_values(port) for port in self.ports]})
 
     def controlling_fields(self) -> ServiceSpec:

@@ -20,6 +20,7 @@ _SERVER_METADATA = (
     *("uid", "resourceVersion", "generation", "creationTimestamp", "managedFields", "selfLink"),
     *("deletionTimestamp", "deletionGracePeriodSeconds", "generateName", "clusterName"),
 )
+_ONLY_STRINGS = frozenset([str])
 _OWNER_KEYS = ("apiVersion", "kind", "name", "uid")
 
 
@@ -70,7 +71,7 @@ DeclaredPort = dict[str, Value]
 
 
 def port_values(port: DeclaredPort) -> ServicePort:
-    return cast(ServicePort, {name: entry.value for name, entry in port.items() if entry.value is not None})
+    return {name: entry.value for name, entry in port.items() if entry.value is not None}  # type: ignore[return-value]
 
 
 def _is_undeclared(value: Any) -> bool:
@@ -105,7 +106,7 @@ class ParsedLayer:
 
     def _map(self, value: Any, path: Path, keys: Keys | None = None) -> Json:
         if isinstance(value, dict):
-            if all(isinstance(key, str) for key in value):
+            if _ONLY_STRINGS.issuperset(map(type, value)) or all(isinstance(key, str) for key in value):
                 return value
             self._report(path, "its keys must be strings; put them in quotes", keys)
         elif value is not None and not _is_undeclared(value):
@@ -204,9 +205,9 @@ class ParsedLayer:
                 self._report(path, "this name is repeated; give each port its own" if name in seen else None, keys)
                 seen.add(name)
             if values.get("port") and not body.get("$patch"):
-                repeated = "port {}/{} is repeated; list it once".format(*ports.key(values))
-                self._report(path, repeated if ports.key(values) in seen else None, keys)
-                seen.add(ports.key(values))
+                if (key := ports.key(values)) in seen:
+                    self._report(path, "port {}/{} is repeated; list it once".format(*key), keys)
+                seen.add(key)
 
     def _port(self, body: Json, path: Path, keys: Keys) -> DeclaredPort:
         port: DeclaredPort = {}
@@ -215,7 +216,9 @@ class ParsedLayer:
             if name == "$patch" or is_zero or _is_undeclared(value):
                 continue
             known = PORT_FIELDS.get(name)
-            if value is None or not (known and self._report((*path, name), known.check(value), (*keys, name))):
+            if value is not None and known and (error := known.check(value)):
+                self._report((*path, name), error, (*keys, name))
+            else:
                 port[name] = self._value(clone(value), (*keys, name))
         return port
 

@@ -31,29 +31,30 @@ class PortMerge:
         return bool(self._cede) and covers(self._cede, (*_place(port), *name))
 
     def over(self, live: list[ServicePort]) -> list[ServicePort]:
-        matches = ports.match([port_values(port) for port in self._desired.ports], live)
+        declared = [port_values(port) for port in self._desired.ports]
+        matches = ports.match(declared, live)
         recorded = dict(zip(ports.match(self._record.ports, live), self._record.ports, strict=True))
         ours: list[tuple[ServicePort, int | None]] = []
         pinned: list[ServicePort] = []
         unpinned: list[ServicePort] = []
-        for entry, index in zip(self._desired.ports, matches, strict=True):
-            values = port_values(entry)
+        for entry, values, index in zip(self._desired.ports, declared, matches, strict=True):
             if index is not None:
-                port = self._merge(entry, live[index], recorded.get(index))
+                port = self._merge(entry, values, live[index], recorded.get(index))
             elif self._is_ceded(values):
                 continue
             else:
-                self._own(entry, values)
+                self._own(entry, values, values)
                 port = clone(values)
             ours.append((port, index))
             if index is not None and self._asks_for_release(values, live[index]):
                 self._releasing.append(port)
             (pinned if (*_place(values), "nodePort") in self.declared else unpinned).append(port)
-        yield_node_ports([pinned, *([port] for port in unpinned)])
+        if any("nodePort" in port for port in unpinned):
+            yield_node_ports([pinned, *([port] for port in unpinned)])
 
         # A directive takes every port that it names, by name or by number: sparing one would only last until a repeat.
         mentions = self._desired.deleted_ports
-        unwanted = {*recorded, *(i for i, port in enumerate(live) if any(ports.is_named_by(port, m) for m in mentions))}
+        unwanted = {*recorded, *(i for m in mentions for i, port in enumerate(live) if ports.is_named_by(port, m))}
         # Our ports take the declared order, in the places that they held; other writers' ports keep theirs.
         runs: list[list[ServicePort]] = [[]]
         for port, index in ours:
@@ -80,15 +81,19 @@ class PortMerge:
         is_asked = ports.label(declared) in self._desired.released_ports and "nodePort" not in declared
         return is_asked and not (self._is_ceded(declared, "nodePort") or self._is_ceded(live, "nodePort"))
 
-    def _own(self, entry: DeclaredPort, live: ServicePort) -> Json:
+    def _own(self, entry: DeclaredPort, values: ServicePort, live: ServicePort) -> Json:
         """The declared values that are not ceded, under either the port's new label or its live one."""
-        values = port_values(entry)
-        own = {k: value for k, value in values.items() if not (self._is_ceded(values, k) or self._is_ceded(live, k))}
-        self.declared |= {(*_place(values), name): entry[name].layer.name for name in own}
+        own, place = as_json(values), _place(values)
+        if self._cede:
+            own = {k: value for k, value in own.items() if not (self._is_ceded(values, k) or self._is_ceded(live, k))}
+        for name in own:
+            self.declared[(*place, name)] = entry[name].layer.name
         return own
 
-    def _merge(self, entry: DeclaredPort, live: ServicePort, recorded: ServicePort | None) -> ServicePort:
-        values, own, port = port_values(entry), self._own(entry, live), as_json(live.copy())
+    def _merge(
+        self, entry: DeclaredPort, values: ServicePort, live: ServicePort, recorded: ServicePort | None
+    ) -> ServicePort:
+        own, port = self._own(entry, values, live), as_json(live.copy())
 
         def is_left_to_us(name: str) -> bool:
             return name not in own and not (self._is_ceded(values, name) or self._is_ceded(live, name))

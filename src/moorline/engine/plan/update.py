@@ -195,9 +195,10 @@ class UpdatePlanner:
         record.adopted = is_adoption(live, self.stored, self.desired, options)
         changes = tuple(changes_between(live, service))
         pending = tuple(map(format_path, merged.pending))
-        blank, pinned = replace(self.blank, pending=pending, pinned=self.pinned.fields), self.pinned
+        pinned = self.pinned
+        blank = Plan("unchanged", self.blank.namespace, self.blank.name, pending=pending, pinned=pinned.fields)
         if not (changes or pinned.managed_fields) and self.stored and record.says_the_same_as(self.stored):
-            return replace(blank, action="unchanged")
+            return blank
 
         intermediate = replacement.intermediate_state(origin, immutable[0])[0] if immutable else None
         assessment = assess(

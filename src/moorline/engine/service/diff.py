@@ -61,8 +61,9 @@ def differences(before: Service, after: Service) -> Iterator[tuple[Path, Any, An
             if found[0] != RECORD_PATH:
                 yield found
     for group in (FINALIZERS, OWNERS):
-        old, new = ({list_key(item): item for item in get_nested(side, *group) or ()} for side in (before, after))
-        yield from _in_maps(group, old, new)
+        old, new = get_nested(before, *group) or (), get_nested(after, *group) or ()
+        if old != new:
+            yield from _in_maps(group, *({list_key(item): item for item in side} for side in (old, new)))
     yield from _in_maps(("spec",), before.get("spec") or {}, after.get("spec") or {})
 
 

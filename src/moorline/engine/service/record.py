@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any, NamedTuple, TypedDict
 
 from moorline.engine.service import ports
@@ -167,17 +168,23 @@ def _decode(body: Json) -> Record:
     record = Record(
         _typed(body["name"], str),
         ManagedBy.parse(_typed(body["by"], str)),
-        {parse_path(path): layer for layer, paths in body.get("layers", {}).items() for path in _typed(paths, list)},
+        {path: layer for layer, texts in body.get("layers", {}).items() for path in _paths(*_typed(texts, list))},
         [port_identity(_typed(a, str), _typed(b, int), _typed(c, str)) for a, b, c in body.get("ports", ())],
         tuple(_typed(marker, str) for marker in _typed(body.get("accepted", []), list)),
         _typed(body.get("adopted", False), bool),
         body.get("detour"),
     )
-    if not all(map(_can_be_declared, record.declared)):
-        raise ValueError(record.declared)
     if record.checkpoint is not None:
         _check_checkpoint(record.checkpoint)
     return record
+
+
+@lru_cache(maxsize=256)  # Services from one template have the same paths.
+def _paths(*texts: str) -> tuple[Path, ...]:
+    paths = tuple(map(parse_path, texts))
+    if not all(map(_can_be_declared, paths)):
+        raise ValueError(texts)
+    return paths
 
 
 def _can_be_declared(path: Path) -> bool:

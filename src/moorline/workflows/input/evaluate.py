@@ -23,7 +23,7 @@ from moorline.meta.store import Key
 from moorline.resources.lookup import Unresolved, name_of, namespace_of
 from moorline.resources.managed_service import DesiredState, desired_state
 from moorline.resources.templates import profile_layer, template_layer
-from moorline.upstream.expand import ObsoleteService
+from moorline.upstream.expansion import ObsoleteService
 from moorline.workflows.input.files import read_documents
 from moorline.workflows.input.input_set import DeclaredService, InputSet, collecting
 from moorline.workflows.input.write_order import duplicate_allocations

@@ -5,9 +5,11 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from functools import cache
 
 from moorline.engine.compose.desired import Desired
 from moorline.engine.compose.layer import Layer
+from moorline.engine.compose.merge import merge_layers
 from moorline.engine.service.types import SERVICE
 from moorline.manifest.documents import Document
 from moorline.meta import validation
@@ -28,18 +30,10 @@ from moorline.resources.catalog import Catalog
 from moorline.resources.lookup import layer_at, name_of, namespace_of, problem_at
 from moorline.resources.schemas import SPECS, schema_problems
 from moorline.resources.templates import profile_layer
-from moorline.upstream.derive import desired_of
-from moorline.upstream.expand import Expansion, expand
-from moorline.upstream.registry import SOURCES
+from moorline.upstream.expansion import Expansion
 from moorline.workflows.input.dump import made_by, operators_record, without_replacement
 
-_KINDS: tuple[Kind, ...] = (
-    SERVICE,
-    *SPECS,
-    STATEFUL_SET,
-    *(kind for source in SOURCES for kind in (*source.roots, *source.reads)),
-)
-_BY_NAME = {kind.name: [other for other in dict.fromkeys(_KINDS) if other.name == kind.name] for kind in _KINDS}
+_OWN_KINDS: tuple[Kind, ...] = (SERVICE, *SPECS, STATEFUL_SET)
 
 
 @dataclass(frozen=True, slots=True)
@@ -160,9 +154,8 @@ class InputSet:
                 Problem(f"{error}; run the command that gave it again", "", document.source, document.line)
             )
             return None
-        for kind in _BY_NAME.get(name, ()):
-            if kind.describes(document.body):
-                return kind
+        if kind := _among(_OWN_KINDS, document) or _among(_upstream_kinds(), document):
+            return kind
         # Skipping a mistyped Service would be a false success.
         group = api_version.rpartition("/")[0]
         suspects = (
@@ -224,6 +217,10 @@ class InputSet:
 
     def derived_services(self, problems: list[Problem]) -> list[DeclaredService]:
         """The Services of other operators' resources, from what the catalog knows so far."""
+        if all(kind == SERVICE for kind, _ in self.documents):
+            return []
+        from moorline.upstream.expand import expand
+
         self.derived = expand(self.documents, self.catalog, self.namespace if self.forced else None)
         problems += self.derived.problems
         problems += (problem for key, problem in self._if_read.items() if key not in self.derived.foreign)
@@ -239,7 +236,9 @@ class InputSet:
     def _declared(self, root: Document, layers: Sequence[Layer]) -> DeclaredService:
         name = next(filter(None, (get_nested(layer.body, "metadata", "name") for layer in layers)), "")
         extra = [layer for layer in self.layers if _is_for(layer, namespace_of(root), name)]
-        return DeclaredService(desired_of(root, [*layers, *extra]), root)
+        desired = merge_layers(*layers, *extra)
+        desired.namespace = namespace_of(root)
+        return DeclaredService(desired, root)
 
     def cross_check(self, services: Sequence[DeclaredService]) -> Iterator[Problem]:
         """Errors that no single Service shows."""
@@ -267,7 +266,21 @@ def _namespace_error(name: object, labels: object) -> tuple[tuple[str, ...], str
     return next(((keys, error) for keys, error in errors if error), None)
 
 
+def _among(kinds: Sequence[Kind], document: Document) -> Kind | None:
+    name = document.body["kind"]
+    return next((kind for kind in kinds if kind.name == name and kind.describes(document.body)), None)
+
+
+@cache
+def _upstream_kinds() -> list[Kind]:
+    from moorline.upstream.registry import SOURCES  # Late, since an input of Services alone needs none of them.
+
+    return [kind for source in SOURCES for kind in (*source.roots, *source.reads)]
+
+
 def _is_written(kind: Kind) -> bool:
+    from moorline.upstream.registry import SOURCES
+
     return kind == SERVICE or kind in SPECS or any(kind in source.roots for source in SOURCES)
 
 

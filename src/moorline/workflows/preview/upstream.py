@@ -18,7 +18,8 @@ from moorline.meta.store import Key
 from moorline.resources.lookup import subject_of
 from moorline.resources.override.own_pins import pinned_paths, recorded_fields
 from moorline.upstream.derive import is_upstreams, operators_plan
-from moorline.upstream.expand import ObsoleteService, is_managed
+from moorline.upstream.expand import is_managed
+from moorline.upstream.expansion import ObsoleteService
 from moorline.upstream.unapplied import unapplied_on
 from moorline.workflows.input.input_set import DeclaredService
 from moorline.workflows.preview.service_diff import ServiceDiff

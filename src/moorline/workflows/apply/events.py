@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 
 from moorline.engine.plan.model import Plan
 from moorline.engine.service.consequences import Risk
+from moorline.engine.service.types import SERVICE
 from moorline.executor.results import Result
 from moorline.meta.errors import MoorlineError
 from moorline.resources.update import ResourcePlan
@@ -18,7 +19,12 @@ class ObjectRef(NamedTuple):
     namespace: str
 
 
-@dataclass(frozen=True, slots=True)
+def ref_of(plan: Plan) -> ObjectRef:
+    return ObjectRef(SERVICE.name, plan.name, plan.namespace)
+
+
+# Each method that `dataclass` generates is compiled at every start, so these ask only for `__init__`.
+@dataclass(eq=False, repr=False)
 class BatchStarted:
     """Until BatchEnded, each of `size` objects gets at most one event that has its `index` in the input."""
 
@@ -26,12 +32,12 @@ class BatchStarted:
     size: int
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(eq=False, repr=False)
 class BatchEnded:
     """Sent also when the run stops in the middle of the batch."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(eq=False, repr=False)
 class ServiceApplied:
     index: int
     ref: ObjectRef
@@ -39,7 +45,7 @@ class ServiceApplied:
     dry_run: DryRunMode  # "client" in a server dry run, where only a real run could be checked
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(eq=False, repr=False)
 class ResourceStored:
     index: int
     ref: ObjectRef
@@ -47,7 +53,7 @@ class ResourceStored:
     dry_run: DryRunMode
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(eq=False, repr=False)
 class ServiceDeleted:
     """It was pruned, or else another operator's resource no longer declares it."""
 
@@ -57,7 +63,7 @@ class ServiceDeleted:
     pruned: bool
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(eq=False, repr=False)
 class ObjectFailed:
     """The run goes on with the other objects. `index` is None outside a batch."""
 
@@ -66,59 +72,59 @@ class ObjectFailed:
     error: MoorlineError
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(eq=False, repr=False)
 class ReplacementWaiting:
     """A replacement waits for the cloud to take the old load balancer down."""
 
     ref: ObjectRef
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(eq=False, repr=False)
 class ReplacementUnfinished:
     """The run leaves this Service in a replacement's intermediate state."""
 
     ref: ObjectRef
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(eq=False, repr=False)
 class WaitingForAddresses:
     load_balancers: int
     timeout: float
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(eq=False, repr=False)
 class AddressAssigned:
     ref: ObjectRef
     addresses: list[str]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(eq=False, repr=False)
 class ResourceReady:
     ref: ObjectRef
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(eq=False, repr=False)
 class DeletionSkipped:
     """After a failure, the Services that are no longer declared stay."""
 
     services: int
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(eq=False, repr=False)
 class PruningSkipped:
     """After a failure, nothing more is pruned. `had_started` says that the failure was pruning's own."""
 
     had_started: bool
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(eq=False, repr=False)
 class StoppedEarly:
     """An error or a cancellation is about to be raised. `is_certain` says that every write that was sent has ended."""
 
     is_certain: bool
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(eq=False, repr=False)
 class RisksFound:
     """With `fail_on`, these keep the run from writing anything."""
 
@@ -127,12 +133,12 @@ class RisksFound:
     errors: list[str]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(eq=False, repr=False)
 class WaitingForCleanup:
     load_balancers: int
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(eq=False, repr=False)
 class CleanupFinished:
     """The provider has removed the load balancer of a Service that now has another type."""
 
