@@ -52,8 +52,8 @@ def wipe_foreign_labels(patch):
 def leave_node_ports_behind_in_a_rename(patch):
     real = port_merge.PortMerge._merge
 
-    def merge(self, held, live, recorded):
-        port = real(self, held, live, recorded)
+    def merge(self, held, values, live, recorded):
+        port = real(self, held, values, live, recorded)
         if port.get("name") != live.get("name") and "nodePort" not in held:
             port.pop("nodePort", None)
         return port
