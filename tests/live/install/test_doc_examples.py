@@ -20,7 +20,17 @@ from tests.support.waiting import eventually
 
 QUICK_START = "docs/quickstart.md"
 UNINSTALL = "docs/how-to/upgrade-and-uninstall.md"
-HOW_TO = ("pin-a-node-port", "add-a-load-balancer", "one-service-per-pod", "gitops", "migrate-from-kubectl")
+RESTORE = "docs/how-to/restore-on-a-new-cluster.md"
+HOW_TO = (
+    "pin-a-node-port",
+    "gitops",
+    "migrate-from-kubectl",
+    "troubleshoot",
+    "choose-how-to-deliver-overrides",
+    "add-a-load-balancer",
+    "move-to-a-new-load-balancer",
+    "one-service-per-pod",
+)
 KINDS = {"serviceoverrides": API, "managedservices": API, "statefulsets": "apps/v1", "pods": "v1", "services": "v1"}
 WEBHOOKS = "/apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations"
 
@@ -48,7 +58,7 @@ class Reader:
 
     def type(self, line, code):
         """All that a terminal would show. A plain moorline command runs in this process, to save its imports."""
-        if not line.startswith("moorline ") or "|" in line:
+        if not line.startswith("moorline ") or re.search("[|<>]", line):
             return self.shell(line, codes=(code,), stderr=subprocess.STDOUT)
         screen = io.StringIO()
         with pytest.MonkeyPatch.context() as patch, contextlib.redirect_stdout(screen):
@@ -207,12 +217,19 @@ def test_the_sandbox_page(shell):
     assert "'name': 'default'" in shell("python -", stdin=blocks("docs/reference/sandbox.md", "python")[1])
 
 
-@pytest.mark.parametrize("page", [QUICK_START, *(f"docs/how-to/{name}.md" for name in (*HOW_TO, "troubleshoot"))])
+@pytest.mark.parametrize("page", [*(f"docs/how-to/{name}.md" for name in HOW_TO), QUICK_START])
 def test_a_page_prints_what_it_shows_and_its_undo_leaves_nothing(reader, operator, page):
     transcripts = blocks(page, "console")
     assert transcripts
     reader.follow(transcripts, Comparison())
-    eventually(lambda: reader.objects() == [])
+    eventually(lambda: reader.objects() == [], 90)  # The garbage collector is slow to notice new CRDs.
+
+
+def test_a_restored_service_has_its_old_numbers(reader, shell, operator):
+    before, *after = blocks(RESTORE, "console")
+    reader.follow([before], comparison := Comparison())
+    shell(command(RESTORE, "> dump.yaml"))
+    reader.follow(after, comparison)
 
 
 def test_uninstalling_keeps_the_services(reader, cluster, shell, operator):
