@@ -31,7 +31,13 @@ HOW_TO = (
     "move-to-a-new-load-balancer",
     "one-service-per-pod",
 )
-KINDS = {"serviceoverrides": API, "managedservices": API, "statefulsets": "apps/v1", "pods": "v1", "services": "v1"}
+KINDS = {
+    "serviceoverrides": API,
+    "managedservices": API,
+    "statefulsets": "apps/v1",
+    "pods": "v1",
+    "services": "v1",
+}
 WEBHOOKS = "/apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations"
 
 
@@ -47,27 +53,34 @@ class Reader:
     def __init__(self, sandbox, folder):
         self.cluster, self.folder, self.operator = Cluster(sandbox, "default"), folder, None
         (folder / "examples").symlink_to(ROOT / "examples")
-        self.environment = readers_environment(sandbox.kubeconfig, folder / "cache") | {"IMAGE": "moorline:0.1.0"}
+        self.environment = readers_environment(sandbox.kubeconfig, folder / "cache")
+        self.image = "moorline:0.1.0"
 
-    def shell(self, line, *, stdin=None, codes=(0,), stderr=subprocess.PIPE):
-        words = ["bash", "-e", "-o", "pipefail", "-c", line]
+    def shell(self, line, *, stdin=None, codes=(0,), with_stderr=False):
+        """Returns stdout. A leading moorline command runs in this process, since a new one would mostly import."""
+        first, _, rest = line.partition(" | ")
+        if first.startswith("moorline ") and not re.search("[<>;]| -f -", first):
+            printed = self._moorline(first.replace("$IMAGE", self.image), (0,) if rest else codes, with_stderr)
+            if not rest:
+                return printed
+            line, stdin = rest, printed
+        words = ["bash", "-o", "pipefail", "-c", line]
         options = {"cwd": self.folder, "env": self.environment, "text": True, "timeout": 120}
+        stderr = subprocess.STDOUT if with_stderr else subprocess.PIPE
         done = subprocess.run(words, input=stdin, stdout=subprocess.PIPE, stderr=stderr, **options)
         assert done.returncode in codes, f"{line}\n{done.stdout}{done.stderr}"
         return done.stdout
 
-    def type(self, line, code):
-        """All that a terminal would show. A plain moorline command runs in this process, to save its imports."""
-        if not line.startswith("moorline ") or re.search("[|<>]", line):
-            return self.shell(line, codes=(code,), stderr=subprocess.STDOUT)
-        screen = io.StringIO()
-        with pytest.MonkeyPatch.context() as patch, contextlib.redirect_stdout(screen):
-            patch.setattr("sys.stderr", screen)
+    def _moorline(self, line, codes, with_stderr):
+        out, err = io.StringIO(), io.StringIO()
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr("sys.stdout", out)
+            patch.setattr("sys.stderr", out if with_stderr else err)
             patch.setenv("KUBECONFIG", self.environment["KUBECONFIG"])
             patch.chdir(self.folder)
-            ended = run_moorline(shlex.split(line)[1:])
-        assert ended == code, f"{line}\n{screen.getvalue()}"
-        return screen.getvalue()
+            code = run_moorline(shlex.split(line, comments=True)[1:])
+        assert code in codes, f"{line}\n{out.getvalue()}{err.getvalue()}"
+        return out.getvalue()
 
     def follow(self, transcripts, comparison):
         for line, shown in (step for transcript in transcripts for step in steps(transcript)):
@@ -75,7 +88,7 @@ class Reader:
             code = int(bool(differs or shown.lower().startswith("error")))
 
             def check(line=line, shown=shown, code=code):
-                comparison.check(shown, self.type(line, code))
+                comparison.check(shown, self.shell(line, codes=(code,), with_stderr=True))
                 return True
 
             # A reader looks again, but a write has to give the page's reply the first time.
@@ -106,6 +119,8 @@ class Reader:
         return [each for each in found if each[0] != "kubernetes"]
 
     def tidy(self):
+        with contextlib.suppress(SandboxRequestError):
+            self.cluster.sandbox.request("DELETE", f"/apis/{API}/serviceprofiles")
         for each in self.objects():
             with contextlib.suppress(SandboxRequestError):
                 self.cluster.delete(*each)
@@ -222,7 +237,9 @@ def test_a_page_prints_what_it_shows_and_its_undo_leaves_nothing(reader, operato
     transcripts = blocks(page, "console")
     assert transcripts
     reader.follow(transcripts, Comparison())
-    eventually(lambda: reader.objects() == [], 90)  # The garbage collector is slow to notice new CRDs.
+    # The garbage collector can take a minute to notice new CRDs, so an owned Service may still be there.
+    left = (reader.cluster.get(*each) for each in reader.objects())
+    assert [each for each in left if each and not each["metadata"].get("ownerReferences")] == []
 
 
 def test_a_restored_service_has_its_old_numbers(reader, shell, operator):
@@ -251,11 +268,10 @@ def test_the_install_for_a_real_cluster_is_accepted_upgraded_and_removed(reader,
     """The sandbox only marks the operator's pods ready."""
     reader.stop_operator()
     shell("kubectl delete mutatingwebhookconfiguration moorline --ignore-not-found")
-    assert "successfully rolled out" in shell("\n".join(script(QUICK_START, "rollout status")))
-    upgrade = [
-        line for words in ("--crds-only | kubectl apply", "--image", "rollout") for line in script(UNINSTALL, words)
-    ]
-    assert "successfully rolled out" in shell("\n".join(["IMAGE=moorline:0.2.0", *upgrade]))
+    assert "successfully rolled out" in "".join(map(shell, script(QUICK_START, "rollout status")))
+    reader.image = "moorline:0.2.0"
+    parts = (script(UNINSTALL, words) for words in ("--crds-only | kubectl apply", "--image", "rollout"))
+    assert "successfully rolled out" in "".join(shell(line) for part in parts for line in part)
     assert "moorline:0.2.0" in shell("kubectl -n moorline-system get deployment moorline -o wide")
     shell(*script(QUICK_START, "kubectl delete"))
     assert "moorline" not in shell("kubectl get crds,namespaces,clusterroles,mutatingwebhookconfigurations -o name")
