@@ -7,9 +7,7 @@ None has a name, so each ends with its last process, and there is nothing to cle
        +------- node-b
 """
 
-import ctypes
 import os
-import signal
 import subprocess
 from contextlib import ExitStack
 from pathlib import Path
@@ -18,11 +16,8 @@ from tests.support.waiting import eventually
 
 NODE_A, NODE_B, POD = "192.0.2.1", "198.51.100.1", "10.244.1.2"
 A_FROM_B = "203.0.113.1"
-_PR_SET_PDEATHSIG = 1
-
-
-def _die_with_the_test():
-    ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+# The program is killed when the thread that started it ends.
+_DIE_WITH_THE_TEST = ("setpriv", "--pdeathsig=KILL")
 
 
 def _identity(pid):
@@ -50,7 +45,7 @@ class Namespace:
         return done.stdout
 
     def start(self, *command, **streams):
-        process = subprocess.Popen([*self._enter, *map(str, command)], preexec_fn=_die_with_the_test, **streams)
+        process = subprocess.Popen([*_DIE_WITH_THE_TEST, *self._enter, *map(str, command)], **streams)
         self._stack.enter_context(process)
         self._stack.callback(process.kill)
         return process
