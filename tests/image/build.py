@@ -16,6 +16,9 @@ from ast import literal_eval
 from dataclasses import dataclass
 from pathlib import Path
 
+from filelock import FileLock
+
+from moorline.meta.names import stable_hash
 from moorline.sandbox import binaries
 
 ROOT = Path(__file__).parents[2]
@@ -38,7 +41,7 @@ class Image:
 
     @property
     def folder(self):
-        return FOLDER / self.tag
+        return FOLDER / f"checkout-{stable_hash(str(ROOT))}" / self.tag
 
     @property
     def root(self):
@@ -121,7 +124,7 @@ def check_out(image):
 
 def build(image, stand_in_name):
     shutil.rmtree(image.folder, ignore_errors=True)
-    image.folder.mkdir()
+    image.folder.mkdir(parents=True)
     if image != CURRENT:
         check_out(image)
     for base in set(re.findall(r"^FROM (\S+)", (image.source / "Dockerfile").read_text(), re.MULTILINE)):
@@ -143,13 +146,7 @@ def build(image, stand_in_name):
     buildah("rmi", image.reference)
 
 
-def main(base):
-    if base not in ("stand-in", "pull"):
-        sys.exit(f"BASE is {base!r}; choose stand-in, or pull for the Dockerfile's real base image")
-    FOLDER.mkdir(parents=True, exist_ok=True)
-    binaries.control_plane(binaries.DEFAULT_VERSION, print)
-    for name in ("kubectl", "kube-proxy", "helm"):
-        binaries.tool(name, progress=print)
+def build_both(base):
     buildah("rm", "--all")  # An interrupted run leaves its containers.
     # An earlier run may have given the base image's name to the stand-in.
     for name in buildah("images", "--format={{.Name}}:{{.Tag}}").split():
@@ -158,6 +155,17 @@ def main(base):
     stand_in_name = stand_in() if base == "stand-in" else None
     for image in (CURRENT, PREVIOUS):
         build(image, stand_in_name)
+
+
+def main(base):
+    if base not in ("stand-in", "pull"):
+        sys.exit(f"BASE is {base!r}; choose stand-in, or pull for the Dockerfile's real base image")
+    FOLDER.mkdir(parents=True, exist_ok=True)
+    binaries.control_plane(binaries.DEFAULT_VERSION, print)
+    for name in ("kubectl", "kube-proxy", "helm"):
+        binaries.tool(name, progress=print)
+    with FileLock(FOLDER / "lock"):  # Other checkouts share the storage.
+        build_both(base)
 
 
 if __name__ == "__main__":

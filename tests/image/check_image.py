@@ -22,6 +22,8 @@ from tests.support.waiting import eventually
 from tests.traffic.network import NODE_A, Network, is_isolated
 
 RESTARTS = 3
+# For the endpoints and kube-proxy to drop a pod, on a busy machine.
+CATCH_UP_SECONDS = 5
 OPENSHIFT_USER = 1000680000
 
 
@@ -170,7 +172,7 @@ def test_writes_fail_and_pins_are_lost_if_a_replica_stops_at_once(site, say):
     pin(site.tenant)
     writes = through_restarts(site, site.restart_while_the_proxy_lags)
     say(f"the same with --shutdown-delay=0s, as a control: {writes}")
-    assert writes.failed and all("failed calling webhook" in message for message in writes.failed)
+    assert writes.failed and all("failed calling webhook" in each.message for each in writes.failed)
     assert writes.unpinned
 
 
@@ -221,7 +223,9 @@ def test_it_answers_on_the_nodes_network_at_other_ports(site):
     assert f"{pod.address}:19443" in site.kubelet.node.run("iptables-save") and pod.address == NODE_A
 
 
-def test_an_upgrade_from_the_previous_release_keeps_every_pin_and_address(site, say):
+@pytest.mark.parametrize(("policy", "held"), [("Auto", ("db",)), ("Fail", ("db", "cache"))], ids=["Auto", "Fail"])
+def test_an_upgrade_from_the_previous_release_keeps_the_pins_and_addresses(site, say, policy, held):
+    """That release closes its port as soon as it is told to stop, which is a short outage for some writes."""
     old = site.install(PREVIOUS)
     overrides = pin(site.tenant)
     web = managed(site.tenant, template=template(type="NodePort")).ready()
@@ -232,16 +236,23 @@ def test_an_upgrade_from_the_previous_release_keeps_every_pin_and_address(site, 
 
     before = addresses()
     with owners_writing(site.tenant, site.folder) as writes:
-        new = site.install(CURRENT)
+        new = site.install(CURRENT, webhook={"failurePolicy": policy})
         crds = in_image(CURRENT, *CURRENT.config["Entrypoint"], "manifests", "--crds-only")
         site.home.kubectl("apply", "--server-side", "--force-conflicts", "-f", "-", stdin=crds)
         # Only the new operator can act on these.
         wait_for_the_webhook([each.edit(template={"metadata": {"labels": {"upgraded": "yes"}}}) for each in overrides])
         web.edit(template={"metadata": {"labels": {"upgraded": "yes"}}}).ready()
-    say(f"upgrade from {PREVIOUS.tag}: {writes}")
+    say(f"upgrade from {PREVIOUS.tag}, failurePolicy={policy}: {writes}")
     assert {pod.container.spec["image"] for pod in old} == {PREVIOUS.reference}
     assert {pod.container.spec["image"] for pod in new} == {CURRENT.reference}
-    assert_nothing_was_lost(writes)
+    for failure in writes.failed:
+        assert "failed calling webhook" in failure.message
+        assert any(
+            pod.terminated_at <= failure.answered_at and failure.sent_at <= pod.ended_at + CATCH_UP_SECONDS
+            for pod in old
+        ), failure
+    assert writes.stored >= 100 and [each for each in writes.unpinned if each.startswith(held)] == []
+    assert at(site.tenant.get("cache"), "spec.sessionAffinity") == "ClientIP"
     assert addresses() == before
     assert all(site.tenant.get(name)["metadata"]["labels"]["upgraded"] == "yes" for name in (*PINS, "web"))
     assert_stopped_cleanly(site)

@@ -93,6 +93,7 @@ class Pod:
     def __init__(self, kubelet, body):
         self.body, self.name = body, body["metadata"]["name"]
         self.pid, self.address, self.exit_codes, self.is_ready, self.is_gone = None, None, [], False, False
+        self.terminated_at = self.ended_at = None
         self._kubelet, self._cluster = kubelet, Cluster(kubelet.sandbox, body["metadata"]["namespace"])
         self._folder = kubelet.folder / self.name
         self._folder.mkdir()
@@ -150,7 +151,7 @@ class Pod:
                 grace = self.body["spec"]["terminationGracePeriodSeconds"]
                 terminate_at, kill_at = now + self._pre_stop_seconds(), now + grace
             if terminate_at and now >= terminate_at:
-                terminate_at = None
+                terminate_at, self.terminated_at = None, now
                 self.signal(signal.SIGTERM)
             if self._kubelet.stopping.is_set() or (kill_at and now >= kill_at):
                 self.signal(signal.SIGKILL)
@@ -161,6 +162,7 @@ class Pod:
                 self._report(is_ready=readiness.passes)
             time.sleep(_POLL_SECONDS / 2)
         if not self._kubelet.stopping.is_set():
+            self.ended_at = time.monotonic()
             self.exit_codes.append(process.returncode)
             self._report(is_ready=False)
 

@@ -2,6 +2,7 @@
 
 import subprocess
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -52,10 +53,17 @@ def write(cluster, name, round_, query=""):
     return cluster.sandbox.request(method, url, owners_service(name, round_), content_type=content_type)
 
 
+@dataclass(frozen=True)
+class Failure:
+    sent_at: float
+    answered_at: float
+    message: str
+
+
 @dataclass
 class Writes:
     stored: int = 0
-    failed: list = field(default_factory=list)  # the API server's messages
+    failed: list = field(default_factory=list)
     unpinned: list = field(default_factory=list)  # the stored versions that lacked their pin
 
     def __str__(self):
@@ -71,11 +79,12 @@ def owners_writing(cluster, folder):
     def keep_writing(name):
         rounds, numbers = [], count(1)
         while not stopping.wait(_PAUSE_SECONDS):
+            sent_at = time.monotonic()
             try:
                 write(cluster, name, round_ := next(numbers))
                 rounds.append(f"{name} {round_}")
             except SandboxRequestError as error:
-                writes.failed.append(str(error))
+                writes.failed.append(Failure(sent_at, time.monotonic(), str(error)))
         return rounds
 
     def versions():
