@@ -148,9 +148,9 @@ def build(image, stand_in_name):
 
 def build_both(base):
     buildah("rm", "--all")  # An interrupted run leaves its containers.
-    # An earlier run may have given the base image's name to the stand-in.
+    # In an earlier run, the base image's name may have stood for the other kind of base.
     for name in buildah("images", "--format={{.Name}}:{{.Tag}}").split():
-        if name.startswith("localhost/python:"):
+        if "/python:" in name:
             buildah("rmi", name)
     stand_in_name = stand_in() if base == "stand-in" else None
     for image in (CURRENT, PREVIOUS):
