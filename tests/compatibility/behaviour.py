@@ -20,6 +20,7 @@ from tests.support.manifests import CLEANUP_FINALIZER, as_yaml, at, service
 from tests.support.operator import Resource, managed, resource, template
 from tests.support.overrides import cluster_rule
 from tests.support.post_render import post_render
+from tests.support.probes import EXAMPLE
 from tests.support.processes import started
 from tests.support.waiting import eventually
 from tests.support.webhooks import mutating_webhook
@@ -454,9 +455,24 @@ def rules(seen, cluster, folder):
     seen.run("explain, under a rule", cluster.run("explain", "web", *JSON), (*_ENUMERATED, "overrideKind", "mode"))
 
 
+def silenced_findings(seen, cluster, folder):
+    quiet = service("quiet", metadata={"annotations": {"moorline.dev/doctor-ignore": "selector-matches-no-pod"}})
+    for each in (service(), quiet):
+        cluster.create(each)
+    seen.run("doctor NAME", cluster.run("doctor", "web", *JSON))
+    seen.run("doctor NAME, with doctor-ignore", cluster.run("doctor", "quiet", *JSON))
+    seen.run("doctor --ignore", cluster.run("doctor", "web", "--ignore", "selector-matches-no-pod", *JSON))
+
+
+def probe_files(seen, cluster, folder):
+    """A whole probe takes a minute, so tests/live/probe checks its report."""
+    seen.run("probe --init", cli.moorline("probe", "--init", EXAMPLE / "crd.yaml"))
+    seen.run("probe, bad file", cli.moorline("probe", "-f", EXAMPLE / "sample.yaml", *JSON))
+
+
 RUNS = (
     *(offline, diff_and_apply, explain, doctor, watch, audit, library, conditions, failing_pass),
-    *(inventory, without_the_operator, rules),
+    *(inventory, without_the_operator, rules, silenced_findings, probe_files),
 )
 
 

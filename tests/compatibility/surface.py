@@ -12,6 +12,7 @@ import click
 import yaml
 
 import moorline
+import moorline.probe
 import moorline.sandbox
 import moorline.sandbox.binaries
 from moorline.cli import main
@@ -96,7 +97,7 @@ def _signature(title, function):
 def library():
     public = {
         f"{module.__name__}.{name}": getattr(module, name)
-        for module in (moorline, moorline.sandbox)
+        for module in (moorline, moorline.sandbox, moorline.probe)
         for name in module.__all__
     }
     errors = {name: each for name, each in public.items() if inspect.isclass(each) and issubclass(each, BaseException)}
