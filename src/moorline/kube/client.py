@@ -14,7 +14,7 @@ from functools import partial
 from typing import Any, cast
 from urllib.parse import quote, urlencode, urlsplit
 
-from moorline.kube.credentials import Credentials, load_credentials, reload_credentials
+from moorline.kube.credentials import Credentials, load_credentials, reload_credentials, renew_credentials
 from moorline.kube.decode import decode
 from moorline.kube.errors import ApiError, NoAccess, Unreachable
 from moorline.kube.http.connection import Limits, Response
@@ -126,8 +126,8 @@ class Client:
         has_refreshed = False
         try:
             for attempt in range(1, _THROTTLE_TRIES + 1):
-                if time.time() > self._credentials.reload_at:
-                    await self._refresh(self._credentials)
+                if time.time() > self._credentials.renew_at:
+                    await self._refresh(self._credentials, renew_credentials)
                 used = self._credentials
                 headers = (*used.headers, ("Accept", "application/json"), ("Content-Type", content_type))
                 async with self._pool.open(
@@ -141,7 +141,7 @@ class Client:
                     error = ApiError.from_reply(response.status, await response.read(), response.header("Retry-After"))
                 if error.status == 401 and not has_refreshed and attempt < _THROTTLE_TRIES:
                     has_refreshed = True
-                    await self._refresh(used)
+                    await self._refresh(used, self._reload)
                 elif error.status == 429 and attempt < _THROTTLE_TRIES:
                     await asyncio.sleep(min(1.0 if error.retry_after is None else error.retry_after, _LONGEST_PAUSE))
                 else:
@@ -153,11 +153,11 @@ class Client:
         if method != "GET":
             self.before_write(path)
 
-    async def _refresh(self, stale: Credentials) -> None:
+    async def _refresh(self, stale: Credentials, load: Callable[[Credentials], Credentials]) -> None:
         async with self._reloading:
             if self._credentials is stale:
                 try:
-                    fresh = await asyncio.to_thread(self._reload, stale)
+                    fresh = await asyncio.to_thread(load, stale)
                 except MoorlineError as error:
                     raise NoAccess(str(error)) from error
                 if fresh.route.server != self.server:

@@ -2,7 +2,7 @@
 
 import os
 import time
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote
@@ -16,6 +16,8 @@ from moorline.meta.paths import Json
 
 # A token or a certificate in a file is replaced before it expires, so it is worth reading again.
 _FILE_SECONDS = 300.0
+_RETRY_SECONDS = 10.0
+_ROTATED_FILES = ("tokenFile", "client-certificate", "client-key")
 _POD_ACCOUNT = Path("/var/run/secrets/kubernetes.io/serviceaccount")
 
 
@@ -28,7 +30,9 @@ class Credentials:
     route: Route = field(repr=False)
     namespace: str
     headers: tuple[tuple[str, str], ...] = field(repr=False)
-    reload_at: float  # seconds since the epoch
+    # In seconds since the epoch.
+    renew_at: float
+    expires_at: float
     source: KubeContext = field(repr=False)
 
 
@@ -36,7 +40,7 @@ class _Login(NamedTuple):
     authorization: str | None = None
     certificate: bytes = b""
     key: bytes = b""
-    reload_at: float = float("inf")
+    expires_at: float = float("inf")
 
 
 def in_pod() -> bool:
@@ -54,12 +58,23 @@ def load_credentials(kubeconfig: str | None = None, context: str | None = None) 
     return _credentials_of(kube_context)
 
 
-def reload_credentials(kubeconfig: str | None, old: Credentials) -> Credentials:
-    """From the files as they are now. Those that came through a pipe or have gone count as they were."""
-    source = old.source
+def reload_credentials(kubeconfig: str | None, rejected: Credentials) -> Credentials:
+    """From the kubeconfig as it is now. One that came through a pipe or has gone counts as it was."""
+    source = rejected.source
     if source.paths and all(map(os.path.isfile, source.paths)):
         source = select(config_paths(kubeconfig), source.name) or source
     return _credentials_of(source)
+
+
+def renew_credentials(due: Credentials) -> Credentials:
+    """The same login, whatever has happened to the kubeconfig since. Only an expired one can fail to be renewed."""
+    try:
+        return _credentials_of(due.source)
+    except MoorlineError:
+        if time.time() > due.expires_at:
+            raise
+        # A certificate and its key are replaced one after the other, and a temporary folder can go.
+        return replace(due, renew_at=min(time.time() + _RETRY_SECONDS, due.expires_at))
 
 
 def _credentials_of(kube_context: KubeContext | None) -> Credentials:
@@ -98,13 +113,15 @@ def _assemble(kube_context: KubeContext) -> Credentials:
         headers.append(("Accept-Encoding", "gzip"))
     if not all(value.isprintable() for _, value in headers):
         raise ValueError("a token or a user name has a line break in it")
+    has_files = any(key in kube_context.user for key in _ROTATED_FILES)
+    renew_at = min(login.expires_at, time.time() + _FILE_SECONDS) if has_files else login.expires_at
     route = Route(server, tls, cluster.get("tls-server-name"), proxy)
-    return Credentials(route, kube_context.namespace, tuple(headers), login.reload_at, kube_context)
+    return Credentials(route, kube_context.namespace, tuple(headers), renew_at, login.expires_at, kube_context)
 
 
 def _log_in(kube_context: KubeContext) -> _Login:
     user = kube_context.user
-    authorization, reload_at = _authorization(kube_context)
+    authorization, expires_at = _authorization(kube_context)
     certificate, key = pem(user, "client-certificate"), pem(user, "client-key")
     if "exec" in user and not (authorization or certificate):
         from moorline.kube.auth.exec_plugin import expiry_of, run_plugin
@@ -112,9 +129,7 @@ def _log_in(kube_context: KubeContext) -> _Login:
         status = run_plugin(kube_context)
         certificate, key = ((status.get(name) or "").encode() for name in ("clientCertificateData", "clientKeyData"))
         return _Login(f"Bearer {status['token']}" if status.get("token") else None, certificate, key, expiry_of(status))
-    if "tokenFile" in user or "client-certificate" in user:
-        reload_at = min(reload_at, time.time() + _FILE_SECONDS)
-    return _Login(authorization, certificate, key, reload_at)
+    return _Login(authorization, certificate, key, expires_at)
 
 
 def _authorization(kube_context: KubeContext) -> tuple[str | None, float]:

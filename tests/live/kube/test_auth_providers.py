@@ -1,13 +1,16 @@
 """The oidc auth-provider beside kubectl. ID tokens are ServiceAccount tokens, which the real server accepts."""
 
 import base64
+import errno
 import json
 import ssl
 import stat
+import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from pathlib import Path
 from urllib.parse import parse_qsl
 
 import pytest
@@ -120,6 +123,27 @@ def test_saving_changes_only_the_tokens_in_the_file_that_has_the_user(access, is
     assert real.read_bytes().decode(encoding) == before.replace(EXPIRED, issuer.id_token).replace(": first", ": first+")
     assert link.is_symlink() and stat.S_IMODE(real.stat().st_mode) == 0o640 and first.read_text() == as_yaml(config)
     assert sorted(path.name for path in access.folder.iterdir()) == ["config", "link", "real"]
+
+
+def test_a_full_disk_leaves_the_kubeconfig_whole(access, issuer):
+    path = access.write(oidc(access, issuer))
+    before = path.read_bytes()
+    limited = (
+        f"import resource; resource.setrlimit(resource.RLIMIT_FSIZE, [{len(before)}] * 2); import moorline.__main__"
+    )
+    command = [sys.executable, "-Bc", limited, "list", "--kubeconfig", path]
+    assert "cannot save the new oidc tokens" in subprocess.run(command, capture_output=True, text=True).stderr
+    assert path.read_bytes() == before
+
+
+def test_a_file_that_cannot_be_renamed_over_is_written_in_place(access, issuer, monkeypatch):
+    def as_for_a_mounted_file(*arguments):
+        raise OSError(errno.EBUSY, "Device or resource busy")
+
+    monkeypatch.setattr(Path, "replace", as_for_a_mounted_file)
+    path = access.write(oidc(access, issuer, idp_certificate_authority_data=""))
+    apply("--kubeconfig", path).ok()
+    assert saved(path)["id-token"] == issuer.id_token
 
 
 def test_threads_spend_the_refresh_token_once(access, issuer):

@@ -52,6 +52,13 @@ def test_a_plugin_is_found_in_the_callers_path_and_runs_with_its_own(access, mon
     access.apply(user).ok()
 
 
+def test_gos_unset_time_never_expires(access):
+    status = {"token": access.token, "expirationTimestamp": "0001-01-01T00:00:00Z"}
+    log = access.folder / "log"
+    access.apply(access.plugin(f"open({str(log)!r}, 'a').write('ran ')\n" + answer(status))).ok()
+    assert log.read_text() == "ran "
+
+
 def test_an_expiry_that_is_no_time_is_an_error(access):
     user = access.plugin(answer({"token": access.token, "expirationTimestamp": "soon"}), interactiveMode="Never")
     assert "'soon', is not an RFC 3339 time" in access.apply(user).ok(2).err

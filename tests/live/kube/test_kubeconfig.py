@@ -2,6 +2,7 @@
 
 import asyncio
 import base64
+import json
 import os
 import pwd
 import ssl
@@ -160,3 +161,25 @@ def test_a_pod_uses_its_account_and_follows_its_token_even_if_its_user_has_no_ho
             return await ensure_async(service(), client=client)
 
     assert asyncio.run(run()).service == access.cluster.get()
+
+
+@pytest.mark.parametrize("change", ["rotated", "deleted", "another login"])
+def test_a_token_file_is_read_again_and_nothing_else_can_stop_or_change_the_login(access, monkeypatch, change):
+    monkeypatch.setattr(credentials, "_FILE_SECONDS", 0)
+    token, config = access.folder / "token", access.write(access.config({"tokenFile": "token"}))
+    token.write_text(access.token)
+    account = json.loads(access.cluster.sandbox.kubeconfig_for(access.cluster.namespace, "ann").read_text())
+    other = account["users"][0]["user"]["token"]
+
+    async def user_afterwards():
+        async with connect(config) as client:
+            if change == "rotated":
+                token.write_text(other)
+            elif change == "deleted":
+                token.unlink()
+            else:
+                access.write(access.config({"token": other}))
+            review = await client.request("POST", "/apis/authentication.k8s.io/v1/selfsubjectreviews", {})
+            return review["status"]["userInfo"]["username"]
+
+    assert asyncio.run(user_afterwards()).endswith(":ann") == (change == "rotated")

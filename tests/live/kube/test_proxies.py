@@ -2,12 +2,14 @@
 
 import base64
 import ssl
+import subprocess
 from urllib.parse import urlsplit
 
 import pytest
 
 from moorline.kube.http.proxies import proxy_from_environment
 from tests.support.access import apply, kubectl, relay, through
+from tests.support.cli import MOORLINE
 
 # Go's resolver refuses .onion without asking anyone, and an unspecified address is this machine. Neither counts as
 # loopback. So a request that skips the proxy goes nowhere else.
@@ -169,3 +171,15 @@ def test_an_address_that_is_no_proxy_is_named(access, monkeypatch):
     monkeypatch.setenv("HTTPS_PROXY", "socks4://ann:hunter2@127.0.0.1")
     ran = access.apply(server=f"https://{NAME}").ok(2)
     assert "HTTPS_PROXY is not an http, https or socks5" in ran.err and "hunter2" not in ran.err
+
+
+def test_an_untrusted_server_behind_an_https_proxy_is_named(access):
+    tls = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    tls.load_cert_chain(access.keys / "server.crt", access.keys / "server.key")
+
+    def attempt(port):
+        config = access.write(access.config(server=f"https://{NAME}", proxy_url=f"https://127.0.0.1:{port}"))
+        return subprocess.run([*MOORLINE, "list", "--kubeconfig", config], capture_output=True, text=True)
+
+    done = through(http_proxy(access, set()), attempt, tls)
+    assert done.returncode == 2 and "is not trusted" in done.stderr and "Traceback" not in done.stderr, done.stderr

@@ -5,6 +5,8 @@ import contextlib
 import gzip
 import itertools
 import random
+import select
+import socket
 import ssl
 
 import pytest
@@ -12,6 +14,7 @@ import pytest
 from moorline.kube.http.connection import Limits
 from moorline.kube.http.dial import Route
 from moorline.kube.http.pool import Pool, Request
+from moorline.meta.errors import MoorlineError
 
 OK = b"HTTP/1.1 200 OK\r\n"
 HELLO = OK + b"Content-Length: 5\r\n\r\nhello"
@@ -27,7 +30,7 @@ class Script:
         self.replies, self.heads, self.connections = list(replies), [], 0
 
     async def serve(self, reader, writer):
-        self.connections += 1
+        self.connections, self.writer = self.connections + 1, writer
         with contextlib.closing(writer), contextlib.suppress(asyncio.IncompleteReadError, ConnectionError):
             while True:
                 self.heads.append((await reader.readuntil(b"\r\n\r\n")).decode())
@@ -61,6 +64,8 @@ class Script:
         (OK + b"transfer-encoding: chunked\r\n\r\n2\r\nhe\r\n3;x=y\r\nllo\r\n0\r\nTrailer: 1\r\n\r\n", True),
         (b"HTTP/1.1 103 Hints\r\nContent-Encoding: gzip\r\n\r\n" + HELLO, True),
         (OK + b"Content-Encoding: gzip\r\nContent-Length: %d\r\n\r\n" % len(ZIPPED) + ZIPPED, True),
+        (b"HTTP/1.1 200 OK\nFolded: a\r\n b\r\nTransfer-Encoding: chunked\n\n5 \r\nhello\r\n0\r\n\r\n", True),
+        (OK + b"Content-Encoding: gzip \r\n\r\n" + gzip.compress(b"he") + gzip.compress(b"llo"), False),
         (OK + b"Connection: close\r\nContent-Length: 5\r\n\r\nhello", False),
         (b"HTTP/1.0 200 OK\r\n\r\nhello", False),
     ],
@@ -87,6 +92,7 @@ def test_a_reply_reads_the_same_however_it_is_framed_and_split(reply, stays_open
         [OK + b"Content-Encoding: gzip\r\n\r\n" + ZIPPED[:-4], CLOSE],
         [OK + b"Content-Encoding: gzip\r\nContent-Length: 5\r\n\r\nhello"],
         [b"SSH-2.0\r\n"],
+        [OK + b"Content-Length: 2\r\nContent-Length: 5\r\n\r\nhello"],
         [HELLO[:-1], SILENCE],
         [SILENCE],
     ],
@@ -135,6 +141,34 @@ def test_an_unasked_reply_is_not_taken_for_the_next(together):
         return first, await script.fetch("POST")
 
     assert script.run(twice) == (b"hello", b"hello")
+
+
+@pytest.mark.parametrize("unasked", [b"", b"HTTP/1.1 408 Timeout\r\nContent-Length: 0\r\n\r\n"])
+def test_a_write_avoids_a_connection_that_ended_while_the_loop_was_busy(unasked):
+    script = Script([HELLO], [HELLO])
+
+    async def twice():
+        await script.fetch()
+        script.writer.write(unasked)
+        script.writer.get_extra_info("socket").shutdown(socket.SHUT_WR)
+        assert select.select([script.pool._idle[0][0].transport.get_extra_info("socket")], [], [], 10)[0]
+        return await script.fetch("PATCH")
+
+    assert script.run(twice) == b"hello" and script.connections == 2
+
+
+def test_closing_ends_what_is_in_flight_and_sends_no_more():
+    script = Script([SILENCE], [HELLO])
+
+    async def close_and_go_on():
+        waiting = asyncio.create_task(script.fetch("POST"))
+        while not script.heads:
+            await asyncio.sleep(0.001)
+        await script.pool.aclose()
+        return await asyncio.gather(waiting, script.fetch("POST"), return_exceptions=True)
+
+    assert list(map(type, script.run(close_and_go_on))) == [ConnectionError, MoorlineError]
+    assert script.connections == 1
 
 
 def test_a_cancelled_request_does_not_leave_its_reply_to_the_next():

@@ -61,8 +61,10 @@ def run_plugin(kube_context: KubeContext) -> Json:
 
 def expiry_of(status: Json) -> float:
     stamp = status.get("expirationTimestamp")
+    if not stamp or str(stamp).startswith("0001-01-01"):  # Go's unset time
+        return float("inf")
     try:
-        return datetime.fromisoformat(stamp).timestamp() if stamp else float("inf")
+        return datetime.fromisoformat(stamp).timestamp()
     except (ValueError, TypeError):
         raise ValueError(f"the plugin's expirationTimestamp, {stamp!r}, is not an RFC 3339 time") from None
 

@@ -1,5 +1,6 @@
 """An auth-provider's tokens in the kubeconfig. A renewed one has to be saved, since the old one may be spent."""
 
+import errno
 import os
 import shutil
 import tempfile
@@ -16,14 +17,17 @@ from moorline.meta.errors import InvalidInput, MoorlineError
 from moorline.meta.paths import Json
 
 _LOCK_SECONDS = 2.0
+# For a file that is mounted into a container, or that another user owns.
+_CANNOT_RENAME = (errno.EACCES, errno.EPERM, errno.EROFS, errno.EBUSY, errno.EXDEV)
 
 
 def saved_settings(kube_context: KubeContext) -> Json:
     """As the file has them now. A kubeconfig that came through a pipe cannot be read again."""
     path = kube_context.user_file
-    if not (path and path.is_file()):
-        return dict(kube_context.user["auth-provider"].get("config") or {})
-    return dict(_provider(Stream(path.read_bytes(), str(path)).documents[0].body, kube_context).get("config") or {})
+    provider = kube_context.user["auth-provider"]
+    if path and path.is_file():
+        provider = _provider(Stream(path.read_bytes(), str(path)).documents[0].body, kube_context)
+    return {key: value for key, value in (provider.get("config") or {}).items() if value not in (None, "")}
 
 
 def check_can_save(kube_context: KubeContext) -> None:
@@ -91,7 +95,13 @@ def _replace(path: Path, data: bytes) -> None:
             if hasattr(os, "chown"):
                 os.chown(draft, status.st_uid, status.st_gid)
             draft.replace(path)
-    except OSError:  # A file that is mounted into a container, or that another user owns.
+    except OSError as error:
+        if error.errno not in _CANNOT_RENAME:
+            raise MoorlineError(f"{path}: cannot save the new oidc tokens: {error.strerror}; log in again") from None
         with path.open("r+b") as file:
+            # Spaces at the end mean nothing, and take the room before anything is overwritten.
+            file.write(b" " * (len(data) - file.seek(0, os.SEEK_END)))
+            file.flush()
+            file.seek(0)
             file.write(data)
             file.truncate()

@@ -1,6 +1,7 @@
 """One connection, which carries one request at a time."""
 
 import asyncio
+import select
 import zlib
 from typing import NamedTuple, cast
 
@@ -8,6 +9,7 @@ import httptools
 
 # A watch whose reader is busy must not fill the memory.
 _MOST_UNREAD = 2**20
+_GZIP = 16 + zlib.MAX_WBITS
 
 
 class Limits(NamedTuple):
@@ -27,6 +29,10 @@ class Response:
         self._loop = asyncio.get_running_loop()
         self._deadline = self._loop.time() + limits.total
         self._parser = httptools.HttpResponseParser(self)
+        # Old proxies write these, and Go accepts them. None changes where a reply ends.
+        self._parser.set_dangerous_leniencies(
+            lenient_headers=True, lenient_optional_cr_before_lf=True, lenient_spaces_after_chunk_size=True
+        )
         self._headers: list[tuple[bytes, bytes]] = []
         self._chunks: list[bytes] = []
         self._unread = 0
@@ -108,18 +114,24 @@ class Response:
         self._headers.clear()
 
     def on_header(self, name: bytes, value: bytes) -> None:
-        self._headers.append((name.lower(), value))
+        self._headers.append((name.lower(), value.strip()))
 
     def on_headers_complete(self) -> None:
         if (status := self._parser.get_status_code()) >= 200:  # The real reply follows a 1xx.
             self.status = status
             if (self.header("Content-Encoding") or "").lower() == "gzip":
-                self._gzip = zlib.decompressobj(16 + zlib.MAX_WBITS)
+                self._gzip = zlib.decompressobj(_GZIP)
 
     def on_body(self, data: bytes) -> None:
-        if data := self._gzip.decompress(data) if self._gzip else data:
-            self._chunks.append(data)
-            self._unread += len(data)
+        while data:
+            piece, data = data, b""
+            if self._gzip:
+                # One gzip stream may follow another.
+                self._gzip = zlib.decompressobj(_GZIP) if self._gzip.eof else self._gzip
+                piece, data = self._gzip.decompress(piece), self._gzip.unused_data
+            if piece:
+                self._chunks.append(piece)
+                self._unread += len(piece)
 
     def on_message_complete(self) -> None:
         if self.status:
@@ -156,6 +168,16 @@ class Connection(asyncio.Protocol):
         response.close()
         self.resume()
         return self.is_open and response.is_complete and response.keeps_alive
+
+    def is_quiet(self) -> bool:
+        """Asks the socket, since a busy event loop has not yet seen a close or an unasked reply."""
+        if not (self.is_open and (socket := self.transport.get_extra_info("socket"))):
+            return False
+        if not hasattr(select, "poll"):  # On Windows. Elsewhere `select` cannot take a high descriptor.
+            return not select.select([socket], [], [], 0)[0]
+        poll = select.poll()
+        poll.register(socket, select.POLLIN)
+        return not poll.poll(0)
 
     def pause(self) -> None:
         if self.is_open:

@@ -4,6 +4,7 @@ import asyncio
 import base64
 import socket
 import ssl
+import sys
 from typing import NamedTuple
 from urllib.parse import SplitResult, unquote, urlsplit
 
@@ -37,6 +38,10 @@ async def dial(route: Route) -> Connection:
         if proxy and proxy.scheme == "https":
             # As in kubectl, the cluster's authority has to vouch for the proxy too.
             await _start_tls(connection, route.tls, host_of(proxy))
+            if sys.version_info < (3, 12, 2):
+                # TLS within TLS calls this when it fails, and in these versions it raises TypeError.
+                outer = connection.transport
+                outer._force_close = lambda error: outer.abort()  # type: ignore[attr-defined]
         if server.scheme == "https":
             if proxy and proxy.scheme.startswith("http"):
                 await _tunnel(connection, proxy, server)
@@ -79,7 +84,8 @@ async def _to(url: SplitResult) -> Connection:
     from aiohappyeyeballs import start_connection
 
     try:
-        addresses = await loop.getaddrinfo(host, port, type=socket.SOCK_STREAM)
+        async with asyncio.timeout(3 * _SECONDS):
+            addresses = await loop.getaddrinfo(host, port, type=socket.SOCK_STREAM)
     except UnicodeError:
         raise OSError(f"{host} is not a host name") from None
     async with asyncio.timeout(_SECONDS):
@@ -88,6 +94,7 @@ async def _to(url: SplitResult) -> Connection:
 
 
 async def _over(connected: socket.socket) -> Connection:
+    connected.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return (await asyncio.get_running_loop().create_connection(Connection, sock=connected))[1]
 
 

@@ -10,6 +10,7 @@ from urllib.parse import quote, urlsplit
 
 from moorline.kube.http.connection import Connection, Limits, Response
 from moorline.kube.http.dial import Route, authority_of, dial, login_header
+from moorline.meta.errors import MoorlineError
 from moorline.version import VERSION
 
 # Less than any load balancer or NAT waits before it silently forgets a connection.
@@ -27,12 +28,15 @@ class Request(NamedTuple):
 class Pool:
     def __init__(self) -> None:
         self._idle: list[tuple[Connection, Route, float]] = []
+        self._busy: set[Connection] = set()
         self._is_closed = False
 
     async def aclose(self) -> None:
         self._is_closed = True
         while self._idle:
             self._idle.pop()[0].close()
+        for connection in self._busy:
+            connection.close()
         await asyncio.sleep(0)  # The sockets close in the loop's next turn.
 
     @asynccontextmanager
@@ -45,8 +49,11 @@ class Pool:
         """
         data, reused = _encode(route, request), self._take(route)
         while True:
+            self._check_open()
             connection, response = reused or await dial(route), None
+            self._busy.add(connection)
             try:
+                self._check_open()
                 before_send()
                 try:
                     response = connection.send(data, limits)
@@ -62,18 +69,23 @@ class Pool:
             finally:
                 self._give_back(connection, route)
 
+    def _check_open(self) -> None:
+        if self._is_closed:
+            raise MoorlineError("the client is closed; use it only inside its `async with` block")
+
     def _take(self, route: Route) -> Connection | None:
         oldest = time.monotonic() - _IDLE_SECONDS
         while self._idle and self._idle[0][2] < oldest:
             self._idle.pop(0)[0].close()
         while self._idle:
             connection, its_route, _ = self._idle.pop()
-            if connection.is_open and its_route == route:
+            if its_route == route and connection.is_quiet():
                 return connection
             connection.close()
         return None
 
     def _give_back(self, connection: Connection, route: Route) -> None:
+        self._busy.discard(connection)
         if connection.finish() and not self._is_closed:
             self._idle.append((connection, route, time.monotonic()))
         else:
