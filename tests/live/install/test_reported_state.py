@@ -209,6 +209,13 @@ def test_helm_waits_for_what_is_in_progress_and_not_for_what_is_suspended(operat
         words = "upgrade", "--install", "shop", tmp_path / "shop", "--wait", f"--timeout={timeout}", *cluster.flags
         return run_helm(*words, "-f", "-", home=tmp_path, stdin=json.dumps({"all": documents}))
 
+    def last_seen(*documents):
+        """Only by the operator's own messages, which start with service/ or spec, and not for want of a status."""
+        return dict(
+            re.findall(r"/(\w+) not ready. status: (\w+), message: (?:service/|spec)", upgrade("3s", *documents).stderr)
+        )
+
+    verdicts = {"waits": "InProgress", "early": "InProgress", "invalid": "Failed"}
     web = resource("ManagedService", "web", template=template())
     rest = [
         resource("ServiceProfile", cluster.namespace, template=STICKY),
@@ -221,9 +228,9 @@ def test_helm_waits_for_what_is_in_progress_and_not_for_what_is_suspended(operat
             assert done.returncode == 0, done.stderr
         assert cluster.get()["spec"]["type"] == "ClusterIP"
         waits = resource("ManagedService", "waits", template=template(type="LoadBalancer"))
-        stalled = resource("ManagedService", "stalled", profiles=["absent"], template=template())
-        done = upgrade("3s", web, *rest, waits, stalled)
-        assert re.search("waits.*InProgress", done.stderr) and re.search("stalled.*Failed", done.stderr)
+        early = resource("ManagedService", "early", follow={"name": "later"})
+        invalid = resource("ManagedService", "invalid", template=template(loadBalancerSourceRanges=["nonsense"]))
+        eventually(lambda: last_seen(web, *rest, waits, early, invalid) == verdicts, 60)
     finally:
         cluster.delete("", "serviceoverrides", API)
         eventually(lambda: not cluster.list("serviceoverrides", API))

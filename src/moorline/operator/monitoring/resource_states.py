@@ -26,11 +26,11 @@ async def own_resources(context: Context, kind: Kind) -> AsyncIterator[Json]:
 
 
 def state_of(resource: Json) -> tuple[str, str]:
-    """The state and its reason, in the order in which kstatus looks."""
+    """The state and its reason. A resource that is both Stalled and Reconciling needs a look, so it is Stalled."""
     if resource["metadata"].get("deletionTimestamp"):
         return "Terminating", ""
     if get_nested(resource, "status", "observedGeneration") == resource["metadata"]["generation"]:
-        for state in ("Reconciling", "Stalled", "Suspended", "Ready"):
+        for state in ("Stalled", "Reconciling", "Suspended", "Ready"):
             if (found := condition(resource, state)).get("status") == "True":
                 return state, found.get("reason", "")
     return "Reconciling", ""

@@ -10,6 +10,8 @@ from moorline.meta.paths import KubeObject, get_nested
 
 LONGEST_MESSAGE = 4_000
 _ORDER = ("ready", "paused", "reconciling", "stalled")
+# What is missing may be on its way, as when a chart holds a database and a follower of that database's Service.
+_MAY_YET_APPEAR = ("FollowedNotFound", "ProfileNotFound", "StatefulSetNotFound")
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,8 +59,11 @@ def conditions(resource: KubeObject, result: ReconcileResult, warnings: Mapping[
     # kstatus takes a Ready that is false or unknown for work in progress, which a paused resource would never finish.
     first = "Suspended" if result.state == "paused" else "Ready"
     wanted = [(first, result.state in ("ready", "paused"), result.reason, result.message)]
-    if result.state in ("reconciling", "stalled"):
-        wanted.append((result.state.capitalize(), True, result.reason, result.message))
+    # kstatus goes by the first of these two. With Stalled alone, Helm and Flux give up at once.
+    if result.state == "reconciling" or result.reason in _MAY_YET_APPEAR:
+        wanted.append(("Reconciling", True, result.reason, result.message))
+    if result.state == "stalled":
+        wanted.append(("Stalled", True, result.reason, result.message))
     wanted += ((name, True, name, message) for name, message in warnings.items())
     earlier = {(c.get("type"), c.get("status")): c for c in get_nested(resource, "status", "conditions") or ()}
     return [
