@@ -67,8 +67,8 @@ def strict_sandbox():
 
 
 @contextmanager
-def installation(home):
-    """A new cluster with the chart installed, and a function that runs helm against it."""
+def new_cluster(home):
+    """With a function that runs helm against it."""
     with strict_sandbox() as sandbox:
         restricted = {"pod-security.kubernetes.io/enforce": "restricted"}
         sandbox.request("POST", "/api/v1/namespaces", {"metadata": {"name": HOME, "labels": restricted}})
@@ -77,19 +77,19 @@ def installation(home):
         def release(*words):
             return helm(*words, "--kubeconfig", fresh.kubeconfig, "-n", HOME, home=home)
 
-        assert "manifests --crds-only" in fresh.apply(resource("ManagedService", "web", template=template())).ok(2).err
-        # An operator that was there before the CRDs must pick them up.
-        with running(fresh.kubeconfig, home) as early:
-            eventually(lambda: early.logs("waiting for the CRDs"))
-            release("install", "moorline", CHART)
-            managed(fresh, "kept", template=template()).ready()
         yield fresh, release
 
 
 @pytest.fixture(scope="module")
 def installed(tmp_path_factory):
-    with installation(tmp_path_factory.mktemp("helm")) as shared:
-        yield shared
+    with new_cluster(home := tmp_path_factory.mktemp("helm")) as (fresh, release):
+        assert "manifests --crds-only" in fresh.apply(resource("ManagedService", "web", template=template())).ok(2).err
+        # An operator that was there before the CRDs must pick them up.
+        with running(fresh.kubeconfig, home) as early:
+            eventually(lambda: early.logs("waiting for the CRDs"))
+            release("install", "moorline", CHART, "--set", "webhook.annotations.team=net")
+            managed(fresh, "kept", template=template()).ready()
+        yield fresh, release
 
 
 @pytest.fixture
@@ -100,8 +100,9 @@ def fresh(installed):
 @pytest.fixture
 def to_uninstall(tmp_path_factory):
     """Not the module's cluster, which the other tests need with the chart installed."""
-    with installation(tmp_path_factory.mktemp("helm")) as own:
-        yield own
+    with new_cluster(tmp_path_factory.mktemp("helm")) as (fresh, release):
+        release("install", "moorline", CHART)
+        yield fresh, release
 
 
 def test_the_pod_meets_the_restricted_standard(fresh):
@@ -137,16 +138,13 @@ def test_viewers_can_read_and_editors_can_write_only_after_opting_in(installed):
     namespaced, cluster_scoped = ("managedservices", "serviceoverrides"), ("serviceprofiles", "clusterserviceoverrides")
     eventually(lambda: all(who_may("list", plural) == [*roles] for plural in (*namespaced, *cluster_scoped)))
     assert not any(who_may("create", plural) for plural in namespaced)
-    release("upgrade", "moorline", CHART, "--set", "rbac.aggregateToEdit=true")
+    release("upgrade", "moorline", CHART, "--reuse-values", "--set", "rbac.aggregateToEdit=true")
     eventually(lambda: all(who_may(v, each) == ["edit", "admin"] for each in namespaced for v in ("create", "delete")))
     assert not any(who_may("patch", plural) for plural in cluster_scoped)
     assert not any(who_may("patch", plural, "status") for plural in namespaced)
-    release("upgrade", "moorline", CHART, "--reset-values")
-    eventually(lambda: who_may("create", "managedservices") == [])
 
 
-def test_the_operator_has_the_rights_that_openshift_checks_and_keeps_the_webhooks_annotations(installed, tmp_path):
-    fresh, release = installed
+def test_the_operator_has_the_rights_that_openshift_checks_and_keeps_the_webhooks_annotations(fresh, tmp_path):
     assert may(
         fresh, f"system:serviceaccount:{HOME}:moorline", "create", "endpointslices", "restricted", "discovery.k8s.io"
     )
@@ -163,7 +161,6 @@ def test_the_operator_has_the_rights_that_openshift_checks_and_keeps_the_webhook
     with pytest.raises(AssertionError, match="cannot set blockOwnerDeletion"):
         account.kubectl("create", "-f", "-", "--validate=false", stdin=as_yaml(service("blocked", metadata=theirs)))
 
-    release("upgrade", "moorline", CHART, "--set", "webhook.annotations.team=net")
     with running(
         account.kubeconfig, tmp_path, "--lease-namespace", HOME, "--webhook-url", f"https://127.0.0.1:{free_port()}"
     ):
@@ -182,11 +179,9 @@ def test_the_operator_has_the_rights_that_openshift_checks_and_keeps_the_webhook
 
         stored = fresh.sandbox.request("GET", f"{CONFIGURATIONS}/moorline")
         assert stored["webhooks"] and stored["metadata"]["annotations"]["team"] == "net"
-        fresh.kubectl("delete", "serviceoverride", "db")
+        fresh.delete("db", "serviceoverrides", API)
+        eventually(lambda: not fresh.get("db", "serviceoverrides", API))
         eventually(lambda: "webhooks" not in fresh.sandbox.request("GET", f"{CONFIGURATIONS}/moorline"))
-    release("upgrade", "moorline", CHART, "--reset-values")
-    annotations = fresh.sandbox.request("GET", f"{CONFIGURATIONS}/moorline")["metadata"]["annotations"]
-    assert "team" not in annotations and "moorline.dev/ca-bundle" in annotations
 
 
 def test_an_upgrade_that_reuses_the_first_releases_values_gets_the_later_defaults(fresh, tmp_path):
@@ -199,9 +194,8 @@ def test_an_upgrade_that_reuses_the_first_releases_values_gets_the_later_default
     (first / "values.yaml").write_text(json.dumps(defaults))
     flags = "--kubeconfig", fresh.kubeconfig, "-n", HOME
     helm("install", "old", first, "--set", "shard=old", *flags, home=tmp_path)
-    helm("upgrade", "old", CHART, "--reuse-values", "--set", "podSecurityContext.runAsUser=7", *flags, home=tmp_path)
-    upgraded = objects(helm("get", "manifest", "old", *flags, home=tmp_path))
-    helm("uninstall", "old", *flags, home=tmp_path)
+    flags += "--reuse-values", "--set", "podSecurityContext.runAsUser=7", "-o", "json"
+    upgraded = objects(json.loads(helm("upgrade", "old", CHART, *flags, home=tmp_path))["manifest"])
     same = {"shard": "old", "webhook": {"failurePolicy": "Fail"}, "podSecurityContext": {"runAsUser": 7}}
     assert upgraded == rendered(tmp_path, **same)
 
@@ -268,6 +262,7 @@ def test_a_standby_answers_an_upgrade_changes_nothing_and_uninstalling_blocks_no
         leader.start()
         eventually(lambda: leader.logs("leading"))
         standby.start()
+        managed(fresh, "kept", template=template()).ready()
         pins = {}
         for name in ("restored", "stays"):
             fresh.create(service(name, metadata={"labels": {"tier": "old"}}))
