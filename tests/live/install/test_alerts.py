@@ -1,6 +1,7 @@
 """The chart's alerts under the real promtool. test_reported_state.py checks that the operator has their metrics."""
 
 import json
+import re
 import subprocess
 from typing import NamedTuple
 
@@ -8,6 +9,7 @@ import pytest
 
 from charts.generate import CHART
 from tests.support.chart import refusal, rendered
+from tests.support.pages import text
 from tests.support.promtool import promtool
 
 JOB = "moorline-system/moorline-blue"
@@ -129,7 +131,7 @@ def test_each_alert_fires_when_it_should_and_only_then(spec, tmp_path):
             labels = case.fires_with | {"job": JOB, "team": "net", "severity": rule["labels"]["severity"]}
             texts = rule["annotations"]
             for key, value in labels.items():
-                texts = {name: text.replace(f"{{{{ $labels.{key} }}}}", value) for name, text in texts.items()}
+                texts = {name: each.replace(f"{{{{ $labels.{key} }}}}", value) for name, each in texts.items()}
             expected = [{"exp_labels": labels, "exp_annotations": texts}]
         check = {"alertname": rule["alert"], "eval_time": f"{case.minute}m", "exp_alerts": expected}
         return {"name": case.about, "interval": "1m", "input_series": case.given, "alert_rule_test": [check]}
@@ -154,3 +156,8 @@ def test_alerts_with_no_metrics_and_a_misspelt_name_are_refused(tmp_path):
     assert "set podMonitor.enabled" in refusal(tmp_path, prometheusRule={"enabled": True})
     misspelt = {"enabled": True, "job": "mine", "disabled": ["Down"]}
     assert "use MoorlineDown, " in refusal(tmp_path, prometheusRule=misspelt)
+
+
+def test_the_manual_has_every_alert(spec):
+    listed = set(re.findall(r"^\| `(Moorline\w+)`", text("docs/reference/monitoring.md"), re.MULTILINE))
+    assert listed == {rule["alert"] for rule in spec["groups"][0]["rules"]}

@@ -1,9 +1,13 @@
 """What the chart's values render, and which it refuses. No cluster is needed."""
 
+import json
+
 import pytest
 
+from charts.generate import CHART
 from tests.support.chart import refusal, rendered
 from tests.support.operator import HOME
+from tests.support.pages import text
 
 DIGEST = "sha256:" + "ab" * 32
 
@@ -95,3 +99,13 @@ def test_the_schema_names_each_misspelt_or_mistyped_value(tmp_path):
         tmp_path, image={"digest": "abc"}, serviceAccount={"nmae": "a"}, podLabels={"a": 1}, hostnetwork=True
     )
     assert all(word in message for word in ("digest", "nmae", "podLabels", "hostnetwork")), message
+
+
+def test_the_manual_has_every_value():
+    def names(schema, prefix=""):
+        for name, inner in schema["properties"].items():
+            yield from names(inner, f"{prefix}{name}.") if "properties" in inner else [prefix + name]
+
+    page = text("docs/reference/chart.md")
+    schema = json.loads((CHART / "values.schema.json").read_text())
+    assert [name for name in names(schema) if f"`{name}`" not in page] == ["global"]
