@@ -41,7 +41,7 @@ soak: $(READY)
 	MOORLINE_SOAK=1 $(BIN)/pytest -q tests/live/apply/test_oracle.py tests/unit/engine/test_override.py \
 		tests/live/override/test_override_histories.py tests/live/deployers/test_histories.py tests/faults \
 		tests/live/apply/test_signals.py tests/live/override/test_with_and_without_overrides.py \
-		tests/live/post_render/test_written.py tests/live/policy
+		tests/live/post_render/test_written.py tests/live/policy tests/live/install/check_doc_examples.py
 
 # In a new network namespace, so that kube-proxy never sees the host's rules. Downloads have to come first.
 traffic: $(READY)

@@ -1,26 +1,18 @@
 """The docs' own commands, run as a reader would. The tests share a sandbox and an operator, and leave no object."""
 
-import contextlib
-import io
 import json
 import re
 import shlex
-import subprocess
 
 import pytest
 
-from moorline.cli.main import run as run_moorline
-from moorline.sandbox import Sandbox, SandboxRequestError
-from tests.support.cluster import Cluster
 from tests.support.manifests import at
-from tests.support.operator import API, Operator, free_port
-from tests.support.pages import ROOT, blocks, command, readers_environment, text
+from tests.support.operator import API
+from tests.support.pages import blocks, command, text
+from tests.support.reader import QUICK_START, UNINSTALL, new_reader, script
 from tests.support.transcripts import Comparison, steps
 from tests.support.waiting import eventually
 
-QUICK_START = "docs/quickstart.md"
-UNINSTALL = "docs/how-to/upgrade-and-uninstall.md"
-RESTORE = "docs/how-to/restore-on-a-new-cluster.md"
 HOW_TO = (
     "pin-a-node-port",
     "gitops",
@@ -28,113 +20,15 @@ HOW_TO = (
     "troubleshoot",
     "choose-how-to-deliver-overrides",
     "add-a-load-balancer",
-    "move-to-a-new-load-balancer",
     "one-service-per-pod",
 )
-KINDS = {
-    "serviceoverrides": API,
-    "managedservices": API,
-    "statefulsets": "apps/v1",
-    "pods": "v1",
-    "services": "v1",
-}
 WEBHOOKS = "/apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations"
-
-
-def script(page, words):
-    """The lines of the page's one shell block that has these words."""
-    [found] = [block for block in blocks(page, "sh") if words in block]
-    return found.splitlines()
-
-
-class Reader:
-    """Someone at a terminal, with the quick start's sandbox and the clone's examples."""
-
-    def __init__(self, sandbox, folder):
-        self.cluster, self.folder, self.operator = Cluster(sandbox, "default"), folder, None
-        (folder / "examples").symlink_to(ROOT / "examples")
-        self.environment = readers_environment(sandbox.kubeconfig, folder / "cache")
-        self.image = "moorline:0.1.0"
-
-    def shell(self, line, *, stdin=None, codes=(0,), with_stderr=False):
-        """Returns stdout. A leading moorline command runs in this process, since a new one would mostly import."""
-        first, _, rest = line.partition(" | ")
-        if first.startswith("moorline ") and not re.search("[<>;]| -f -", first):
-            printed = self._moorline(first.replace("$IMAGE", self.image), (0,) if rest else codes, with_stderr)
-            if not rest:
-                return printed
-            line, stdin = rest, printed
-        words = ["bash", "-o", "pipefail", "-c", line]
-        options = {"cwd": self.folder, "env": self.environment, "text": True, "timeout": 120}
-        stderr = subprocess.STDOUT if with_stderr else subprocess.PIPE
-        done = subprocess.run(words, input=stdin, stdout=subprocess.PIPE, stderr=stderr, **options)
-        assert done.returncode in codes, f"{line}\n{done.stdout}{done.stderr}"
-        return done.stdout
-
-    def _moorline(self, line, codes, with_stderr):
-        out, err = io.StringIO(), io.StringIO()
-        with pytest.MonkeyPatch.context() as patch:
-            patch.setattr("sys.stdout", out)
-            patch.setattr("sys.stderr", out if with_stderr else err)
-            patch.setenv("KUBECONFIG", self.environment["KUBECONFIG"])
-            patch.chdir(self.folder)
-            code = run_moorline(shlex.split(line, comments=True)[1:])
-        assert code in codes, f"{line}\n{out.getvalue()}{err.getvalue()}"
-        return out.getvalue()
-
-    def follow(self, transcripts, comparison):
-        for line, shown in (step for transcript in transcripts for step in steps(transcript)):
-            differs = "moorline diff" in line and re.search(r": (create|update|delete)\b", shown)
-            code = int(bool(differs or shown.lower().startswith("error")))
-
-            def check(line=line, shown=shown, code=code):
-                comparison.check(shown, self.shell(line, codes=(code,), with_stderr=True))
-                return True
-
-            # A reader looks again, but a write has to give the page's reply the first time.
-            if re.match("kubectl get|moorline (doctor|explain)", line):
-                eventually(check)
-            else:
-                check()
-
-    def start_operator(self):
-        if not self.operator:
-            install, start = script(QUICK_START, "--webhook-url")
-            self.shell(install)
-            flags = shlex.split(start.replace("9443", str(free_port())))[2:]
-            self.operator = Operator(self.cluster.kubeconfig, self.folder, *flags)
-            self.operator.start()
-
-    def stop_operator(self):
-        operator, self.operator = self.operator, None
-        if operator:
-            assert operator.stop() == 0
-            operator.assert_no_surprises()
-
-    def objects(self):
-        found = []
-        for plural, api in KINDS.items():
-            with contextlib.suppress(SandboxRequestError):  # The CRDs may be absent.
-                found += [(each["metadata"]["name"], plural, api) for each in self.cluster.list(plural, api)]
-        return [each for each in found if each[0] != "kubernetes"]
-
-    def tidy(self):
-        with contextlib.suppress(SandboxRequestError):
-            self.cluster.sandbox.request("DELETE", f"/apis/{API}/serviceprofiles")
-        for each in self.objects():
-            with contextlib.suppress(SandboxRequestError):
-                self.cluster.delete(*each)
-        return not self.objects()
 
 
 @pytest.fixture(scope="module")
 def shared_reader(tmp_path_factory):
-    with Sandbox(simulate=True) as sandbox:
-        reader = Reader(sandbox, tmp_path_factory.mktemp("reader"))
-        try:
-            yield reader
-        finally:
-            reader.stop_operator()
+    with new_reader(tmp_path_factory.mktemp("reader")) as reader:
+        yield reader
 
 
 @pytest.fixture
@@ -234,19 +128,7 @@ def test_the_sandbox_page(shell):
 
 @pytest.mark.parametrize("page", [*(f"docs/how-to/{name}.md" for name in HOW_TO), QUICK_START])
 def test_a_page_prints_what_it_shows_and_its_undo_leaves_nothing(reader, operator, page):
-    transcripts = blocks(page, "console")
-    assert transcripts
-    reader.follow(transcripts, Comparison())
-    # The garbage collector can take a minute to notice new CRDs, so an owned Service may still be there.
-    left = (reader.cluster.get(*each) for each in reader.objects())
-    assert [each for each in left if each and not each["metadata"].get("ownerReferences")] == []
-
-
-def test_a_restored_service_has_its_old_numbers(reader, shell, operator):
-    before, *after = blocks(RESTORE, "console")
-    reader.follow([before], comparison := Comparison())
-    shell(command(RESTORE, "> dump.yaml"))
-    reader.follow(after, comparison)
+    reader.follow_page(page)
 
 
 def test_uninstalling_keeps_the_services(reader, cluster, shell, operator):
@@ -262,16 +144,3 @@ def test_uninstalling_keeps_the_services(reader, cluster, shell, operator):
     assert [cluster.get(name)["metadata"]["uid"] for name in ("shop", "shop-external")] == uids
     reader.follow(after, comparison)
     assert cluster.sandbox.request("GET", WEBHOOKS)["items"] == []
-
-
-def test_the_install_for_a_real_cluster_is_accepted_upgraded_and_removed(reader, shell):
-    """The sandbox only marks the operator's pods ready."""
-    reader.stop_operator()
-    shell("kubectl delete mutatingwebhookconfiguration moorline --ignore-not-found")
-    assert "successfully rolled out" in "".join(map(shell, script(QUICK_START, "rollout status")))
-    reader.image = "moorline:0.2.0"
-    parts = (script(UNINSTALL, words) for words in ("--crds-only | kubectl apply", "--image", "rollout"))
-    assert "successfully rolled out" in "".join(shell(line) for part in parts for line in part)
-    assert "moorline:0.2.0" in shell("kubectl -n moorline-system get deployment moorline -o wide")
-    shell(*script(QUICK_START, "kubectl delete"))
-    assert "moorline" not in shell("kubectl get crds,namespaces,clusterroles,mutatingwebhookconfigurations -o name")
