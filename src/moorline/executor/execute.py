@@ -13,7 +13,7 @@ from moorline.engine.plan.planner import make_plan, plan_rollback
 from moorline.engine.plan.verify import deviations
 from moorline.engine.service.allocations import allocations
 from moorline.engine.service.fields import EXTERNAL_IPS
-from moorline.engine.service.record import RECORD_PATH, Checkpoint, record_or_none
+from moorline.engine.service.record import RECORD_PATH, Checkpoint, checkpoint_of, record_or_none
 from moorline.engine.service.types import SERVICE, Allocation, Service, ServiceSpec
 from moorline.executor.holders import Holders
 from moorline.executor.managed_by import managing_resource_is_gone
@@ -194,8 +194,7 @@ class _Reconcile:
         )
 
     def _checkpoint(self) -> Checkpoint | None:
-        record = record_or_none(self.live)
-        return record.checkpoint if record else None
+        return checkpoint_of(self.live)
 
     def _is_replacing(self) -> bool:
         return self.live is not None and replacement.is_in_progress(self.live, self._checkpoint())

@@ -37,7 +37,7 @@ _encode = json.JSONEncoder(separators=(",", ":")).encode
 
 class KindNotServed(MoorlineError):
     def __init__(self, kind: Kind) -> None:
-        ours = "; install it with `moorline manifests --crds-only | kubectl apply -f -`"
+        ours = "; install it with `moorline manifests --crds-only | kubectl apply --server-side -f -`"
         hint = ours if kind.group == "moorline.dev" else "; install its CRD"
         super().__init__(f"the cluster does not serve {kind.resource} ({', '.join(kind.versions)}){hint}")
 

@@ -76,6 +76,8 @@ class Catalog:
 
     def find(self, kind: Kind, namespace: str | None, labels: Mapping[str, str] | None = None) -> list[Document]:
         self._ask(kind, namespace)
+        if self._has_none(kind):
+            return []
         where = namespace if kind.namespaced else None
         return self._overlaid(
             kind, *(stores[kind].find(where, labels or {}) for stores in (self._files, self._cluster))
@@ -83,9 +85,14 @@ class Catalog:
 
     def by_index(self, kind: Kind, namespace: str, value: str) -> list[Document]:
         self._ask(kind, namespace)
+        if self._has_none(kind):
+            return []
         return self._overlaid(
             kind, *(stores[kind].under(by_index_value(namespace, value)) for stores in (self._files, self._cluster))
         )
+
+    def _has_none(self, kind: Kind) -> bool:
+        return not (self._files[kind].objects or self._cluster[kind].objects)
 
     def _overlaid(self, kind: Kind, from_files: list[Json], from_cluster: list[Json]) -> list[Document]:
         documents = self._documents[kind]

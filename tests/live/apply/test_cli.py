@@ -283,3 +283,8 @@ def test_applying_a_plain_service_imports_nothing_that_it_does_not_use(cluster, 
         imported = {line.split()[-1] for line in done.stderr.splitlines()}
         assert done.stdout == f"service/web {outcome}\n" and "moorline.kube.client" in imported
         assert imported.isdisjoint(unused), imported.intersection(unused)
+
+
+def test_a_stateful_set_is_not_passed_off_as_applied(cluster):
+    workload = {"apiVersion": "apps/v1", "kind": "StatefulSet", "metadata": {"name": "db"}, "spec": {"replicas": 2}}
+    assert cluster.apply(service(), workload).ok().err == "skipped 1 object of other kinds: 1 StatefulSet\n"

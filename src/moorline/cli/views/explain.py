@@ -107,7 +107,7 @@ def _traffic_tree(namespace: str, name: str, traffic: Traffic) -> Tree:
     if internal := traffic.get("internalLocal"):
         nodes = "nodes with a ready endpoint" if internal["nodes"] is None else some(internal["nodes"]) or "no node"
         service.children.append(Tree(f"internalTrafficPolicy Local: serves only the pods on {nodes}"))
-    return Tree(", ".join(traffic["owners"]) or "(no owner)", children=[service])
+    return Tree(", ".join(traffic["owners"]) or "(no owner reference)", children=[service])
 
 
 def _route(route: Route, namespace: str) -> Tree:

@@ -174,7 +174,10 @@ class Resolution:
         requested.values |= self._taken_over(override)
         for label in requested.unmatched_ports:
             known = ", ".join(owners.labels) or "none"
-            message = f"spec.ports[{label}] matches no port of the Service ({known}); correct it, or give it a number"
+            message = (
+                f"spec.ports[{label}] matches no port of the Service ({known}), so only the override's other pins "
+                "apply; name one of those ports, or also set `port` to add a new one"
+            )
             outcome.notes.append(("PortNotFound", message))
         if has_optional_node_ports(self._controlling_fields(self.values | requested.values)):
             return requested.values

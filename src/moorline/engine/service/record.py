@@ -143,6 +143,12 @@ def record_or_none(service: Service | None) -> Record | None:
         return None
 
 
+def checkpoint_of(service: Service | None) -> Checkpoint | None:
+    # Looking for its key first spares decoding the record of every Service.
+    record = record_or_none(service) if '"detour"' in (get_nested(service, *RECORD_PATH) or "") else None
+    return record.checkpoint if record else None
+
+
 def managing_resource(service: Service | None) -> ManagedBy | None:
     """The operator resource that the Service's record names, without the cost of reading all of it."""
     try:

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from moorline.engine.plan.model import Plan
 from moorline.engine.plan.replacement import is_in_progress
-from moorline.engine.service.record import RECORD_PATH, ManagedBy, record_or_none
+from moorline.engine.service.record import ManagedBy, checkpoint_of
 from moorline.engine.service.types import SERVICE, Service, as_service
 from moorline.executor.execute import Executor
 from moorline.executor.results import ReplacementFailed, RollbackFailed
@@ -14,7 +14,7 @@ from moorline.executor.shutdown import Shutdown
 from moorline.kube.client import Client
 from moorline.kube.clock import Clock
 from moorline.meta.humanize import span
-from moorline.meta.paths import KubeObject, get_nested
+from moorline.meta.paths import KubeObject
 from moorline.meta.store import key_of
 from moorline.operator.common.waits import REPLACING, WaitLimits, awaiting_replacement
 from moorline.operator.runtime.cache import CacheReader, CacheUnavailable
@@ -30,12 +30,9 @@ log = logging.getLogger(__name__)
 
 def is_halfway(service: Service | None) -> bool:
     """Whether it is in a replacement's intermediate state."""
-    # Looking for the checkpoint's key spares decoding the record of every Service.
-    if service is None or '"detour"' not in (get_nested(service, *RECORD_PATH) or ""):
+    if service is None or service["metadata"].get("deletionTimestamp"):
         return False
-    record = record_or_none(service)
-    is_terminating = bool(service["metadata"].get("deletionTimestamp"))
-    return record is not None and is_in_progress(service, record.checkpoint) and not is_terminating
+    return is_in_progress(service, checkpoint_of(service))
 
 
 def halfway_services(manager: ManagedBy, namespace: str, reader: CacheReader) -> list[Service]:

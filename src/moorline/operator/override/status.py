@@ -103,8 +103,8 @@ def without_target(resource: Json, refusal: str | None) -> ReconcileResult:
             f"the server refuses the pins: {refusal}. Until that is corrected, a new Service gets the last good ones"
         )
         return ReconcileResult("stalled", "Rejected", message)
-    place = "namespace" if kind_of(resource).namespaced else "cluster"
-    absence = f"the {place} has no Service {describe_target(resource)}"
+    place = f"namespace {resource['metadata']['namespace']}" if kind_of(resource).namespaced else "the cluster"
+    absence = f"{place} has no Service {describe_target(resource)}"
     if mode_of(resource) == "Report":
         return ReconcileResult("ready", REPORTED, absence)
     # A name or a set of labels stands for Services that are expected. Any other selector is a rule for what may come.

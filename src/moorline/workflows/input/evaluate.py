@@ -1,5 +1,6 @@
 """From `-f` and `--layer` to everything that the input declares, with every problem found before any write."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
@@ -15,6 +16,7 @@ from moorline.meta.kinds import (
     NAMESPACE,
     SERVICE_OVERRIDE,
     SERVICE_PROFILE,
+    STATEFUL_SET,
     Kind,
 )
 from moorline.meta.labels import Selector
@@ -181,7 +183,9 @@ class Evaluation:
                 notify(Notice(str(warning), is_warning=True))
         if self.problems:
             raise InvalidInput(sorted(self.problems, key=lambda problem: (problem.source, problem.line or 0)))
-        if others := self.input_set.skipped:
+        # A StatefulSet is read for `perOrdinal`, but never written, and its author must not think that it was.
+        only_read = Counter(kind.name for kind, _ in self.input_set.documents if kind == STATEFUL_SET)
+        if others := self.input_set.skipped + only_read:
             kinds = ", ".join(f"{number} {kind}" for kind, number in sorted(others.items()))
             notify(Notice(f"skipped {counted(others.total(), 'object')} of other kinds: {kinds}"))
         for (namespace, name), maker in self.input_set.skipped_services.items():

@@ -97,5 +97,5 @@ def _warning(override: str, values: Sequence[Overridden]) -> str:
     more = f" and {len(paths) - _MOST_PATHS_NAMED} more" if len(paths) > _MOST_PATHS_NAMED else ""
     return (
         f"{override} overrides {', '.join(paths[:_MOST_PATHS_NAMED])}{more}; "
-        "the Service's own value, if it has one, takes effect only when the pin is dropped"
+        "your value, if you set one, takes effect only when the override is removed"
     )
