@@ -232,7 +232,7 @@ class _Previewer:
             self._preview.notes.append(f"{subject} pins nothing for now, since there is no Service {target}")
             return
         name = get_nested(override.body, "spec", "target", "name") or "*"
-        warning = f"{subject} waits, since the namespace has no Service {target}"
+        warning = f"{subject} waits, since namespace {namespace_of(override)} has no Service {target}"
         self._preview.services.append(ServiceDiff(Plan("unchanged", namespace, name, warnings=(warning,)), subject))
         self._preview.waits = True
 
