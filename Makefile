@@ -51,14 +51,15 @@ traffic: $(READY)
 	$(BIN)/python -m tests.traffic.fetch
 	unshare --net $(BIN)/pytest -q tests/traffic/check_traffic.py
 
-# The builds need the network and mount file systems. The pods then run in a new network namespace, as above.
+# The builds need the network. The tests then run in a new network namespace, and in a new PID namespace so that no
+# pod outlives them.
 image-test: $(READY)
 	@test "$$(id -u)" = 0 || { echo "make image-test needs root, to build images and make namespaces; use sudo" >&2; exit 2; }
 	@for tool in buildah bwrap git ip iptables conntrack setpriv $(if $(filter stand-in,$(BASE)),debootstrap); do \
 		command -v $$tool >/dev/null || { echo "make image-test needs $$tool; on Debian: apt-get install" \
 		"buildah bubblewrap debootstrap git iproute2 iptables conntrack util-linux" >&2; exit 2; }; done
 	unshare --mount $(BIN)/python -m tests.image.build $(BASE)
-	unshare --net $(BIN)/pytest -q tests/image/check_image.py
+	unshare --pid --fork --kill-child --mount-proc sh -c 'unshare --net $(BIN)/pytest -q tests/image/check_image.py; exit $$?'
 
 # In a new network namespace, since MetalLB's controller listens on every address. Downloads have to come first.
 metallb: $(READY)

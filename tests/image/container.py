@@ -68,7 +68,7 @@ class Container:
             *(word for mount in self.spec.get("volumeMounts", ()) for word in self._mount(mount)),
             *("--remount-ro", "/", "--chdir", self._image.config.get("WorkingDir") or "/"),
             *("--unshare-pid", "--as-pid-1", "--unshare-ipc", "--unshare-uts", "--hostname", variables["HOSTNAME"]),
-            *("--die-with-parent", "--new-session", "--info-fd", info_descriptor, "--clearenv"),
+            *("--new-session", "--info-fd", info_descriptor, "--clearenv"),
             *(word for pair in variables.items() for word in ("--setenv", *pair)),
             *self._change_user(),
             *program,
@@ -81,7 +81,7 @@ class Container:
         assert self._security.get("allowPrivilegeEscalation") is False, "bubblewrap never allows that"
         groups = f"--groups={self._security['fsGroup']}" if "fsGroup" in self._security else "--clear-groups"
         identity = (f"--reuid={self._user}", f"--regid={self._group}", groups)
-        return "setpriv", *identity, "--bounding-set=-all", "--inh-caps=-all", "--pdeathsig=keep", "--"
+        return "setpriv", *identity, "--bounding-set=-all", "--inh-caps=-all", "--"
 
     def _variables(self):
         variables = dict(each.split("=", 1) for each in self._image.config["Env"])
