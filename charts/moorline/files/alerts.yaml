@@ -24,6 +24,16 @@ groups:
         Look for "lease not renewed" in the operator's log, which gives the cause. Check that no other
         copy of the operator holds the Lease.
 
+  - alert: MoorlineReplicaNotReady
+    expr: moorline_ready{job="moorline-system/moorline"} == 0
+    for: 5m
+    labels: {severity: critical}
+    annotations:
+      summary: A replica of Moorline's operator runs, but is not ready.
+      description: >-
+        The replica at {{ $labels.instance }} may be doing no work, and the alerts on resources cannot fire from it.
+        Its /readyz says why. The usual cause is a missing right, after the image was upgraded without the chart.
+
   - alert: MoorlineWatchStalled
     expr: moorline_stalled_watches{job="moorline-system/moorline"} > 0
     for: 1m

@@ -10,11 +10,14 @@ data:
     for _, condition in ipairs(status.conditions or {}) do
       local message = (condition.reason or "") .. ": " .. (condition.message or "")
       local holds = condition.status == "True"
-      if condition.type == "Stalled" and holds then
-        return {status = "Degraded", message = message}
+      if condition.type == "Reconciling" and holds then
+        -- Even if it is Stalled too: the object that it lacks may come later in the same sync.
+        return {status = "Progressing", message = message}
+      elseif condition.type == "Stalled" and holds then
+        health = {status = "Degraded", message = message}
       elseif condition.type == "Suspended" and holds then
         health = {status = "Suspended", message = message}
-      elseif condition.type == "Ready" then
+      elseif condition.type == "Ready" and health.status ~= "Degraded" then
         health = {status = holds and "Healthy" or "Progressing", message = message}
       end
     end

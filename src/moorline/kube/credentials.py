@@ -136,7 +136,9 @@ def _authorization(kube_context: KubeContext) -> tuple[str | None, float]:
     """The header, and when it expires."""
     user, never = kube_context.user, float("inf")
     if "tokenFile" in user and ("token" not in user or os.path.exists(user["tokenFile"])):
-        return "Bearer " + Path(user["tokenFile"]).read_text().strip(), never
+        if not (token := Path(user["tokenFile"]).read_text().strip()):
+            raise ValueError(f"{user['tokenFile']} is empty")
+        return f"Bearer {token}", never
     if "token" in user:
         return f"Bearer {user['token'].strip()}", never
     if "auth-provider" in user:

@@ -194,6 +194,7 @@ class Manager:
             client.after_reply = lambda method, status: metrics.requests.labels(method, status).inc()
         metrics.queue_depth.labels("moorline").set_function(lambda: len(self._queue))
         metrics.leading.labels(self._elector.name).set_function(lambda: self._elector.is_leader)
+        metrics.ready.set_function(lambda: not self._unready())
         metrics.stalled_watches.set_function(lambda: len(self._unhealthy()))
         metrics.collectors.append(partial(resource_states, context))
         metrics.collectors.append(MirrorLag(context, lambda: self._elector.is_leader).collect)

@@ -66,6 +66,8 @@ CASES = [
     Case("NoLeader", "both stand by", 3, [leading(NEVER), leading(NEVER, "b")], {}),
     Case("NoLeader", "one leads", 9, [leading(NEVER), leading(ALWAYS, "b")]),
     Case("NoLeader", "a handover", 3, [leading("1 1 0 0"), leading(NEVER, "b")]),
+    Case("ReplicaNotReady", "it may not watch", 6, [series("moorline_ready", NEVER)], POD),
+    Case("ReplicaNotReady", "it was only starting", 6, [series("moorline_ready", "0 0 1x9")]),
     Case("WatchStalled", "a silent watch", 2, [series("moorline_stalled_watches", ALWAYS)], POD),
     Case("WatchStalled", "none", 9, [series("moorline_stalled_watches", NEVER)]),
     Case("ReconcileErrors", "they go on", 35, [errors("0+1x60")], {"controller": "kafkaconnect"}),

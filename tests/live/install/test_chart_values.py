@@ -55,6 +55,11 @@ def test_each_value_reaches_its_object(tmp_path):
     assert found["PodMonitor", "moorline"]["metadata"]["labels"]["release"] == "prometheus"
 
 
+def test_a_whole_security_context_can_be_removed(tmp_path):
+    pod = pod_of(rendered(tmp_path, podSecurityContext=None, podLabels=None))
+    assert not pod.get("securityContext") and pod["containers"][0]["securityContext"]["readOnlyRootFilesystem"]
+
+
 def test_an_existing_service_account_is_used_and_not_made(tmp_path):
     found = rendered(tmp_path, serviceAccount={"create": False, "name": "theirs"}, rbac={"aggregateToView": False})
     assert "ServiceAccount" not in {kind for kind, _ in found}

@@ -17,7 +17,7 @@ from tests.support.chart import run_helm
 from tests.support.cluster import Cluster
 from tests.support.manifests import service
 from tests.support.namespaces import temporary_namespace
-from tests.support.operator import API, HOME, Resource, managed, resource, running, template
+from tests.support.operator import API, HOME, Operator, Resource, managed, resource, running, template
 from tests.support.overrides import CONFIGURATION, cluster_rule, override, remove_overrides, running_with_webhook
 from tests.support.waiting import eventually
 
@@ -29,7 +29,7 @@ STATES = {
     "reports": ("Ready", "Reported", "Healthy"),
     "waits": ("Reconciling", "AwaitingAddress", "Progressing"),
     "no-target": ("Reconciling", "TargetNotFound", "Progressing"),
-    "stalled": ("Stalled", "ProfileNotFound", "Degraded"),
+    "stalled": ("Stalled", "ProfileNotFound", "Progressing"),
     "suspended": ("Suspended", "Suspended", "Suspended"),
     "halfway": ("Stalled", "Suspended", "Degraded"),
 }
@@ -144,6 +144,32 @@ def test_the_webhooks_metrics_describe_the_probe_and_the_certificate_in_use(oper
     )
     assert int(expires) == served.not_valid_after_utc.timestamp() and round(expires - issued) == 7 * 86400
     assert operator.metric("moorline_webhook_reachable") == 1
+
+
+def test_a_replica_that_may_not_watch_says_that_it_is_not_ready(operator, cluster, tmp_path):
+    assert operator.metric("moorline_ready") == 1
+    other = Operator(cluster.sandbox.kubeconfig_for(cluster.namespace, "powerless"), tmp_path).start(wait=False)
+    try:
+        other.address = eventually(lambda: other.logs("started"), 60)[0]["probes"][0]
+        eventually(lambda: other.logs("watch failed"))
+        assert [each.value for each in samples(other, "moorline_ready")] == [0]
+    finally:
+        other.stop()
+
+
+def test_the_webhook_is_not_called_reachable_once_its_configuration_has_gone(operator, scene):
+    def reachable():
+        return [each.value for each in samples(operator, "moorline_webhook_reachable")]
+
+    sandbox = scene[0].sandbox
+    eventually(lambda: reachable() == [1])
+    labels = sandbox.request("GET", CONFIGURATION)["metadata"]["labels"]
+    sandbox.request("DELETE", CONFIGURATION)
+    try:
+        eventually(lambda: reachable() == [0])
+    finally:
+        sandbox.request("POST", CONFIGURATION.rpartition("/")[0], {"metadata": {"name": "moorline", "labels": labels}})
+    eventually(lambda: reachable() == [1] and not operator.metric("moorline_webhook_problem"))
 
 
 def test_the_operator_exposes_every_metric_label_and_state_that_an_alert_uses(operator, scene, cluster):

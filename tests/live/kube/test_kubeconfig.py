@@ -163,7 +163,7 @@ def test_a_pod_uses_its_account_and_follows_its_token_even_if_its_user_has_no_ho
     assert asyncio.run(run()).service == access.cluster.get()
 
 
-@pytest.mark.parametrize("change", ["rotated", "deleted", "another login"])
+@pytest.mark.parametrize("change", ["rotated", "deleted", "emptied", "another login"])
 def test_a_token_file_is_read_again_and_nothing_else_can_stop_or_change_the_login(access, monkeypatch, change):
     monkeypatch.setattr(credentials, "_FILE_SECONDS", 0)
     token, config = access.folder / "token", access.write(access.config({"tokenFile": "token"}))
@@ -177,6 +177,8 @@ def test_a_token_file_is_read_again_and_nothing_else_can_stop_or_change_the_logi
                 token.write_text(other)
             elif change == "deleted":
                 token.unlink()
+            elif change == "emptied":
+                token.write_text("")
             else:
                 access.write(access.config({"token": other}))
             review = await client.request("POST", "/apis/authentication.k8s.io/v1/selfsubjectreviews", {})

@@ -172,6 +172,8 @@ def resource_not_ready(context: OperatorContext) -> Results:
             )
         elif since := metadata.get("deletionTimestamp"):
             message = f"{resource} is being deleted, and waits for the operator."
+        elif not ready and condition(resource.body, "Suspended"):
+            message = f"The operator has not acted on the last edit of {resource}, which resumed it."
         elif not ready:
             message, since = f"No operator has acted on {resource}.", metadata.get("creationTimestamp")
         elif ready.get("status") != "True":

@@ -17,8 +17,7 @@ from moorline.meta.errors import InvalidInput, MoorlineError
 from moorline.meta.paths import Json
 
 _LOCK_SECONDS = 2.0
-# For a file that is mounted into a container, or that another user owns.
-_CANNOT_RENAME = (errno.EACCES, errno.EPERM, errno.EROFS, errno.EBUSY, errno.EXDEV)
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 def saved_settings(kube_context: KubeContext) -> Json:
@@ -96,8 +95,9 @@ def _replace(path: Path, data: bytes) -> None:
                 os.chown(draft, status.st_uid, status.st_gid)
             draft.replace(path)
     except OSError as error:
-        if error.errno not in _CANNOT_RENAME:
+        if error.errno in _NO_ROOM:
             raise MoorlineError(f"{path}: cannot save the new oidc tokens: {error.strerror}; log in again") from None
+        # A file that is mounted into a container, or that another user owns.
         with path.open("r+b") as file:
             # Spaces at the end mean nothing, and take the room before anything is overwritten.
             file.write(b" " * (len(data) - file.seek(0, os.SEEK_END)))

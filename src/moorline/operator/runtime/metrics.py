@@ -44,6 +44,7 @@ class Metrics:
         )
         self.admissions = counter("moorline_admission_requests", "Webhook calls.", "operation", "result")
         self.webhook_problem = gauge("moorline_webhook_problem", "1 while the API server does not call the webhook.")
+        self.ready = gauge("moorline_ready", "1 while this replica passes its readiness probe.")
         self.stalled_watches = gauge("moorline_stalled_watches", "Watches that have been silent for too long.")
 
     async def scrape(self) -> bytes:

@@ -70,7 +70,10 @@ class WebhookRegistrar:
     @property
     def is_reached(self) -> bool | None:
         """Whether the last probe arrived. None where none is sent: on a standby, or with no override."""
-        return self._reachability.has_arrived if self._settled and self._is_leader() else None
+        if not (self._settled and self._is_leader()):
+            return None
+        # No call can arrive once the configuration has been deleted or emptied.
+        return self._reachability.has_arrived if self.writer.hooks else False
 
     def invalidate(self) -> None:
         self._stale.set()
