@@ -17,7 +17,7 @@ from tests.image.one_node import POD_SECURITY, make_node, running_site
 from tests.image.owners import PINS, owners_writing, pin, wait_for_the_webhook, write
 from tests.support.manifests import at
 from tests.support.operator import API, HOME, managed, template
-from tests.support.overrides import CONFIGURATION
+from tests.support.overrides import CONFIGURATION, tried
 from tests.support.waiting import eventually
 from tests.traffic.network import NODE_A, Network, is_isolated
 
@@ -234,6 +234,12 @@ def test_an_upgrade_from_the_previous_release_keeps_the_pins_and_addresses(site,
         paths = ("metadata.uid", "spec.clusterIP", "spec.ports[*].nodePort")
         return [[at(each, path) for path in paths] for each in site.tenant.list()]
 
+    def is_pinned_by_the_webhook():
+        reply = tried(write, site.tenant, "db", 0, "&dryRun=All")
+        return reply and at(reply, "spec.type") == "NodePort"
+
+    # That release says Ready without checking that the API server can reach its webhook yet.
+    eventually(is_pinned_by_the_webhook)
     before = addresses()
     with owners_writing(site.tenant, site.folder) as writes:
         new = site.install(CURRENT, webhook={"failurePolicy": policy})
