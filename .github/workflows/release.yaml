@@ -35,6 +35,7 @@ jobs:
       id: names
       run: |
         version=${TAG#v}
+        : "${REGISTRY:?set the repository variable REGISTRY to the host of the container registry of GitHub}"
         expect() {
           grep --quiet --line-regexp --fixed-strings "$2" "$1" && return
           echo "::error file=$1::The tag is $TAG, so $1 must have the line: $2"

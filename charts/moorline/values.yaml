@@ -1,5 +1,5 @@
 image:
-  # No image is published: build the Dockerfile, push it, and name it here.
+  # A released chart names its own image. From a clone, build the Dockerfile, push it, and name it here.
   repository: moorline
   tag: ""  # the chart's appVersion
   digest: ""  # sha256:..., used in place of the tag

@@ -88,6 +88,11 @@ def test_a_version_that_differs_from_the_tag_stops_the_release(checkout, file, l
     assert done.returncode == 1 and f"{file} must have the line: {line}" in done.stdout
 
 
+def test_a_release_with_no_registry_stops_at_once(checkout):
+    done = run_step(checkout, "names", TAG=f"v{VERSION}", REGISTRY="", REPOSITORY="some-team/moorline")
+    assert done.returncode and "set the repository variable REGISTRY" in done.stderr
+
+
 def test_the_packaged_chart_runs_the_published_image(checkout):
     done = run_step(checkout, "chart", IMAGE=IMAGE, VERSION=VERSION)
     assert done.returncode == 0, done.stderr
