@@ -167,7 +167,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.cli", description=__doc__)
     parser.add_argument("--services", type=int, default=1000, help="how many to compare on (default: %(default)s)")
     parser.add_argument("--large", type=int, default=10_000, help="how many to scale to, or 0 (default: %(default)s)")
-    parser.add_argument("--rounds", type=int, default=3, help="runs to take the median of (default: %(default)s)")
+    parser.add_argument("--rounds", type=int, default=5, help="runs to take the median of (default: %(default)s)")
     parser.add_argument("--rounds-of-one", type=int, default=21, help="the same for one Service (default: %(default)s)")
     given = parser.parse_args()
     if given.services < WARM_UP or (given.large and given.large <= given.services):

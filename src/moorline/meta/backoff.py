@@ -1,6 +1,5 @@
 """How long to wait before trying again."""
 
-import random
 from dataclasses import dataclass
 
 _MOST_DOUBLINGS = 32
@@ -20,4 +19,8 @@ class Backoff:
     def delay(self, retries: int) -> float:
         """`retries` is how many delays came before this one."""
         seconds = min(self.initial * 2.0 ** min(retries, _MOST_DOUBLINGS), self.cap)
-        return seconds * random.uniform(0.5, 1) if self.jitter else seconds
+        if not self.jitter:
+            return seconds
+        import random  # Late, since most runs never retry.
+
+        return seconds * random.uniform(0.5, 1)

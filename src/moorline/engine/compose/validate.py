@@ -1,7 +1,8 @@
 """Checks that need more than one field."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from typing import Any
 
 from moorline.engine.compose.desired import Desired
 from moorline.engine.compose.layer import Value, port_values
@@ -98,14 +99,14 @@ def incomplete(spec: ServiceSpec) -> str | None:
         return None
     for name in ("port", "nodePort"):
         claims = [(port.get(name), ports.key(port)[1]) for port in listed]
-        for claim, count in Counter(claims).items():
-            if claim[0] and count > 1:
+        for claim, count in _repeated([claim for claim in claims if claim[0]]):
+            if count > 1:
                 both = " and ".join(ports.label(p) for p, c in zip(listed, claims, strict=True) if c == claim)
                 return (
                     f"spec.ports: {both} would share {name} {claim[0]}/{claim[1]}, and one is another writer's; "
                     "choose another number, or remove that port with `$patch: delete`"
                 )
-    for name, count in Counter(port.get("name", "") for port in listed).items():
+    for name, count in _repeated([port.get("name", "") for port in listed]):
         if name and count > 1:
             return f"spec.ports: two ports would have the name {name}; choose another for one of them"
     if unnamed := next((port for port in listed if not port.get("name")), None):
@@ -114,6 +115,11 @@ def incomplete(spec: ServiceSpec) -> str | None:
             "has several; declare it with a name, or remove a port with `$patch: delete`"
         )
     return None
+
+
+def _repeated(values: list[Any]) -> Iterable[tuple[Any, int]]:
+    """Each value with its count, or nothing if all differ, which is far quicker to see."""
+    return Counter(values).items() if len(set(values)) < len(values) else ()
 
 
 def changed_role(old: ServiceSpec, new: ServiceSpec) -> str | None:

@@ -31,6 +31,7 @@ class ServiceWriter:
         self.balancers: dict[Key, Service] = {}
         self.awaiting_cleanup: list[DeclaredService] = []
         self._run, self._session, self._evaluation, self._refusal = run, run.session, run.session.evaluation, refusal
+        self._usual_options: dict[str, PlanOptions] = {}
         options = run.options
         self._plan_options = PlanOptions(APPLY, options.allow_replace, options.adopt)
         self._executor = Executor(
@@ -46,7 +47,12 @@ class ServiceWriter:
         self._run.emit(events.ReplacementWaiting(ref_of(plan)))
 
     def _options_for(self, declared: DeclaredService, live: Service | None) -> PlanOptions:
-        return self._session.with_pins(declared, live, self._plan_options)
+        if declared.key in self._run.restored or read_records(live):
+            return self._session.with_pins(declared, live, self._plan_options)
+        # The rest of a namespace's Services all get the same.
+        if (namespace := declared.key[0]) not in self._usual_options:
+            self._usual_options[namespace] = self._session.with_pins(declared, live, self._plan_options)
+        return self._usual_options[namespace]
 
     async def write(self) -> None:
         services = self._evaluation.services

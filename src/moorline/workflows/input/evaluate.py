@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
 
 from moorline.engine.compose.desired import Desired
 from moorline.engine.compose.layer import ParsedLayer
@@ -23,13 +24,15 @@ from moorline.meta.labels import Selector
 from moorline.meta.paths import get_nested
 from moorline.meta.store import Key
 from moorline.resources.lookup import Unresolved, name_of, namespace_of
-from moorline.resources.managed_service import DesiredState, desired_state
 from moorline.resources.templates import profile_layer, template_layer
 from moorline.upstream.expansion import ObsoleteService
 from moorline.workflows.input.files import read_documents
 from moorline.workflows.input.input_set import DeclaredService, InputSet, collecting
 from moorline.workflows.input.write_order import duplicate_allocations
 from moorline.workflows.notice import Notice, Notify
+
+if TYPE_CHECKING:
+    from moorline.resources.managed_service import DesiredState
 
 # An empty file is often all that a failed command left, and what it should have held would be dropped.
 _EMPTY_LAYER = "the layer is empty; check the command or file that gives it, or write {} for a layer that says nothing"
@@ -64,7 +67,7 @@ class ManagedServicePreview:
     """What the operator would make of a ManagedService, or why that is unknown."""
 
     resource: Document
-    state: DesiredState | None = None
+    state: "DesiredState | None" = None
     unresolved: Unresolved | None = None
 
 
@@ -138,6 +141,8 @@ class Evaluation:
         return given
 
     def _preview(self, resource: Document) -> ManagedServicePreview | None:
+        from moorline.resources.managed_service import desired_state  # Late, since most inputs have none.
+
         try:
             return ManagedServicePreview(resource, desired_state(resource, self.input_set.catalog))
         except Unresolved as error:
