@@ -2,6 +2,7 @@
 
 import pytest
 
+from moorline.engine.override.managed_fields import read_records
 from tests.support.manifests import at, service
 from tests.support.operator import API, resource
 from tests.support.overrides import remove_overrides
@@ -98,7 +99,8 @@ def test_no_version_lacks_a_value_that_moves(cluster, file, before, after):
     live = start(cluster, file(before, cluster))
     cluster.apply(*file(after, cluster), flags=["--wait", "--timeout=20s"]).ok()
     versions = versions_since(cluster, live)
-    assert versions and [name for each in versions for name in lacking(each)] == []
+    history = "\n".join(f"lacks {lacking(each)}, with {read_records(each)}" for each in (live, *versions))
+    assert versions and not any(map(lacking, versions)), history
     assert cluster.diff(*file(after, cluster)).ok().out == ""
 
 

@@ -112,9 +112,8 @@ class ServiceWriter:
             self._run.emit(events.DeletionSkipped(len(obsolete)))
             return
         for each in obsolete:
-            from moorline.workflows.preview.upstream import (
-                plan_removal,
-            )  # Late, since only another operator's resource has any.
+            # Late, since only another operator's resource leaves any.
+            from moorline.workflows.preview.upstream import plan_removal
 
             await self._delete(plan_removal(each, self._plan_options), pruned=False)
 
