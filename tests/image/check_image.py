@@ -3,6 +3,7 @@
 It needs root, so its name keeps plain `pytest` from collecting it.
 """
 
+import os
 import signal
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -129,8 +130,17 @@ def test_two_replicas_run_unprivileged_and_both_answer_through_the_service(site,
 
     def both_have_answered():
         # The API server opens another connection, for which kube-proxy chooses a pod, only when all others are busy.
-        with ThreadPoolExecutor(16) as pool:
-            replies = list(pool.map(lambda round_: write(site.tenant, "cache", round_, "&dryRun=All"), range(32)))
+        # It keeps 25, so the pods are paused until more calls than that are waiting.
+        operators = [int(operator_process(pod).name) for pod in pods]
+        with ThreadPoolExecutor(48) as pool:
+            for pid in operators:
+                os.kill(pid, signal.SIGSTOP)
+            try:
+                replies = pool.map(lambda round_: write(site.tenant, "cache", round_, "&dryRun=All"), range(48))
+                time.sleep(1)
+            finally:
+                for pid in operators:
+                    os.kill(pid, signal.SIGCONT)
         assert {at(reply, "spec.sessionAffinity") for reply in replies} == {"ClientIP"}
         return all(pod.metric("moorline_admission_requests_total") > n for pod, n in zip(pods, before, strict=True))
 
