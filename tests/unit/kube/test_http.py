@@ -18,7 +18,7 @@ from moorline.meta.errors import MoorlineError
 
 OK = b"HTTP/1.1 200 OK\r\n"
 HELLO = OK + b"Content-Length: 5\r\n\r\nhello"
-ZIPPED = gzip.compress(b"hello")
+ZIPPED = gzip.compress(b"hello", mtime=0)
 CLOSE, SILENCE = "close", "silence"
 TLS = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
 
@@ -65,7 +65,10 @@ class Script:
         (b"HTTP/1.1 103 Hints\r\nContent-Encoding: gzip\r\n\r\n" + HELLO, True),
         (OK + b"Content-Encoding: gzip\r\nContent-Length: %d\r\n\r\n" % len(ZIPPED) + ZIPPED, True),
         (b"HTTP/1.1 200 OK\nFolded: a\r\n b\r\nTransfer-Encoding: chunked\n\n5 \r\nhello\r\n0\r\n\r\n", True),
-        (OK + b"Content-Encoding: gzip \r\n\r\n" + gzip.compress(b"he") + gzip.compress(b"llo"), False),
+        (
+            OK + b"Content-Encoding: gzip \r\n\r\n" + gzip.compress(b"he", mtime=0) + gzip.compress(b"llo", mtime=0),
+            False,
+        ),
         (OK + b"Connection: close\r\nContent-Length: 5\r\n\r\nhello", False),
         (b"HTTP/1.0 200 OK\r\n\r\nhello", False),
     ],
