@@ -85,19 +85,16 @@ def chosen_namespace(namespace: str | None, all_namespaces: bool, default: str) 
     return None if all_namespaces else namespace or default
 
 
-def _formats(*choices: str) -> Decorator:
-    return option("--output", "-o", type=click.Choice(choices), default=choices[0], help="The output format.")
+def files_option(about: str, *, required: bool = False) -> Decorator:
+    return option("--filename", "-f", "files", multiple=True, required=required, metavar="FILE", help=about)
 
 
-files = option(
-    "--filename",
-    "-f",
-    "files",
-    multiple=True,
-    required=True,
-    metavar="FILE",
-    help="The input: a file, a folder, or - for stdin. Repeatable.",
-)
+def output_option(*choices: str, about: str = "The output format.") -> Decorator:
+    """The first choice is the default."""
+    return option("--output", "-o", type=click.Choice(choices), default=choices[0], help=about)
+
+
+files = files_option("The input: a file, a folder, or - for stdin. Repeatable.", required=True)
 layers = option(
     "--layer",
     "layers",
@@ -114,8 +111,8 @@ kubernetes_version = option(
     "--kubernetes-version", default="1.34", metavar="VERSION", help="1.23, 1.25, 1.29, 1.32 or 1.34."
 )
 context = option("--context", metavar="NAME", help="The kubeconfig context to use.")
-output = _formats("text", "json")
-manifest_output = _formats("yaml", "json")
+output = output_option("text", "json")
+manifest_output = output_option("yaml", "json")
 color = option("--color", type=click.Choice(["auto", "always", "never"]), default="auto", help="When to use colour.")
 allow_replace = option(
     "--allow-replace", is_flag=True, help="Allow changing an immutable field, which can lose an address."

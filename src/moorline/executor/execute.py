@@ -13,7 +13,7 @@ from moorline.engine.plan.planner import make_plan, plan_rollback
 from moorline.engine.plan.verify import deviations
 from moorline.engine.service.allocations import allocations
 from moorline.engine.service.fields import EXTERNAL_IPS
-from moorline.engine.service.record import RECORD_PATH, Checkpoint, checkpoint_of, record_or_none
+from moorline.engine.service.record import RECORD_PATH, checkpoint_of, record_or_none
 from moorline.engine.service.types import SERVICE, Allocation, Service, ServiceSpec
 from moorline.executor.holders import Holders
 from moorline.executor.managed_by import managing_resource_is_gone
@@ -193,11 +193,8 @@ class _Reconcile:
             OUTCOMES.get(plan.action, "unchanged"), plan, None if self.live is None else as_json(self.live), warnings
         )
 
-    def _checkpoint(self) -> Checkpoint | None:
-        return checkpoint_of(self.live)
-
     def _is_replacing(self) -> bool:
-        return self.live is not None and replacement.is_in_progress(self.live, self._checkpoint())
+        return self.live is not None and replacement.is_in_progress(self.live, checkpoint_of(self.live))
 
     def _track_replacement(self) -> None:
         if self.executor.dry_run == "none":
@@ -354,7 +351,7 @@ class _Reconcile:
             spec: ServiceSpec = {}
             try:
                 await self._read(plan)
-                if self.live is None or self._checkpoint() is None:
+                if self.live is None or checkpoint_of(self.live) is None:
                     if self.live and was_sent:  # the reply was lost, and the write was not
                         break
                     raise ReplacementFailed(f"{why}; no replacement is in progress now, so run `diff` to see it")

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from moorline.kube.http.proxies import DEFAULT_PORTS
 from moorline.manifest.documents import parse
 from moorline.meta.errors import InvalidInput, MoorlineError
 from moorline.meta.paths import Json
@@ -107,7 +108,7 @@ def _exists(path: Path) -> bool:
 
 
 def _address(text: str, key: str, context: str) -> str:
-    schemes = ("http", "https", "socks5", "socks5h") if key == "proxy-url" else ("http", "https")
+    schemes = DEFAULT_PORTS if key == "proxy-url" else ("http", "https")
     try:
         url = urlsplit(text.strip() if "://" in text else "https://" + text.strip())
         if url.scheme in schemes and url.hostname and url.port != 0:

@@ -4,7 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Protocol
 
+from moorline.engine.compose.desired import Desired
 from moorline.engine.compose.layer import Layer
+from moorline.engine.compose.merge import merge_layers
 from moorline.engine.service.types import SERVICE, Service
 from moorline.manifest.documents import Document
 from moorline.meta.errors import InvalidInput, Problem
@@ -86,3 +88,9 @@ def labelled_services(objects: Lookup, namespace: str, labels: Mapping[str, str]
     """Live Services only: `find` also gives those that the user's files would create."""
     found = (objects.stored(SERVICE, namespace, name_of(each)) for each in objects.find(SERVICE, namespace, labels))
     return [service for service in found if service and has_labels(service, labels)]
+
+
+def desired_of(root: Document, layers: Sequence[Layer]) -> Desired:
+    desired = merge_layers(*layers)
+    desired.namespace = namespace_of(root)
+    return desired

@@ -1,11 +1,8 @@
 """Running a source on one resource, and telling whose a live Service is."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from moorline.engine.compose.desired import Desired
-from moorline.engine.compose.layer import Layer
-from moorline.engine.compose.merge import merge_layers
 from moorline.engine.plan.model import Plan
 from moorline.engine.plan.options import PlanOptions
 from moorline.engine.plan.ownership import owner_markers
@@ -15,7 +12,7 @@ from moorline.engine.service.types import Service
 from moorline.manifest.documents import Document
 from moorline.meta.errors import InvalidInput, Problem
 from moorline.meta.paths import OWNERS
-from moorline.resources.lookup import Lookup, namespace_of, problem_at
+from moorline.resources.lookup import Lookup, problem_at
 from moorline.resources.override.own_pins import RECORDED_PINS
 from moorline.upstream.source import Declaration, Removal, Source
 
@@ -44,12 +41,6 @@ def derive(source: Source, root: Document, objects: Lookup) -> Derived:
             names.add(item.name)
             derived.services.append(item)
     return derived
-
-
-def desired_of(root: Document, layers: Sequence[Layer]) -> Desired:
-    desired = merge_layers(*layers)
-    desired.namespace = namespace_of(root)
-    return desired
 
 
 def is_upstreams(service: Service | None) -> bool:

@@ -16,8 +16,8 @@ from moorline.engine.service.fields import FIELDS, SELECTOR, TYPE, default_of, u
 from moorline.engine.service.types import SERVICE, Service, ServiceSpec
 from moorline.manifest.documents import Document
 from moorline.meta.paths import PORTS, Keys, Path, format_path, get_nested, get_path
-from moorline.resources.lookup import Lookup, format_keys, namespace_of, subject_of
-from moorline.upstream.derive import derive, desired_of
+from moorline.resources.lookup import Lookup, desired_of, format_keys, namespace_of, subject_of
+from moorline.upstream.derive import derive
 from moorline.upstream.setting import Setting, SourceLayer, setting_at
 from moorline.upstream.source import Source
 

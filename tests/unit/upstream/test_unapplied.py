@@ -5,7 +5,8 @@ import re
 from moorline.engine.service.types import SERVICE
 from moorline.manifest.documents import Document
 from moorline.resources.catalog import Catalog, Query
-from moorline.upstream.derive import derive, desired_of
+from moorline.resources.lookup import desired_of
+from moorline.upstream.derive import derive
 from moorline.upstream.registry import named
 from moorline.upstream.unapplied import unapplied_settings
 from tests.support.pages import ROOT

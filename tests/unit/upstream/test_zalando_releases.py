@@ -7,7 +7,8 @@ from moorline.engine.plan.planner import make_plan
 from moorline.engine.service.types import SERVICE
 from moorline.manifest.documents import Document
 from moorline.resources.catalog import Catalog, Query
-from moorline.upstream.derive import derive, desired_of
+from moorline.resources.lookup import desired_of
+from moorline.upstream.derive import derive
 from moorline.upstream.zalando.configuration import OPERATOR_CONFIGURATION
 from moorline.upstream.zalando.source import SOURCE
 from tests.support.manifests import at

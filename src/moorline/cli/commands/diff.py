@@ -55,13 +55,7 @@ _CONFLICTS = {
 @option("--allow-replace", is_flag=True, help="Leave out the note that apply needs this flag for a replacement.")
 @options.adopt
 @option("--prune", is_flag=True, help="Also show what apply --prune would delete. Needs -l.")
-@option(
-    "--output",
-    "-o",
-    type=click.Choice(["text", "json", "markdown"]),
-    default="text",
-    help="The output format. markdown suits a pull request comment.",
-)
+@options.output_option("text", "json", "markdown", about="The output format. markdown suits a pull request comment.")
 @options.color
 @options.kubeconfig
 @options.context

@@ -32,14 +32,7 @@ def _codes(given: list[str] | None) -> list[str]:
 
 @click.command()
 @click.argument("name", required=False)
-@option(
-    "--filename",
-    "-f",
-    "files",
-    multiple=True,
-    metavar="FILE",
-    help="Check manifests or a `kubectl get -o yaml` dump, not a cluster. Repeatable.",
-)
+@options.files_option("Check manifests or a `kubectl get -o yaml` dump, not a cluster. Repeatable.")
 @options.layers
 @options.namespace_option("The namespace to check. The default is the context's, or with -f all of them.")
 @options.all_namespaces

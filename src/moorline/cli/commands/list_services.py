@@ -6,7 +6,6 @@ import sys
 import click
 
 from moorline.cli import options
-from moorline.cli.options import option
 from moorline.cli.views.inventory import inventory_json, print_csv, table_lines
 from moorline.cli.views.layout import scope_words
 from moorline.cli.views.output import note, print_json, show_notice, wants_colour
@@ -16,18 +15,11 @@ from moorline.workflows.diagnosis.inventory import Inventory, list_cluster, list
 
 
 @click.command("list")
-@option(
-    "--filename",
-    "-f",
-    "files",
-    multiple=True,
-    metavar="FILE",
-    help="Read a `kubectl get -o yaml` dump, not a cluster. Repeatable.",
-)
+@options.files_option("Read a `kubectl get -o yaml` dump, not a cluster. Repeatable.")
 @options.namespace_option("The namespace to list. The default is the context's, or with -f all of them.")
 @options.all_namespaces
 @options.recursive
-@option("--output", "-o", type=click.Choice(["text", "json", "csv"]), default="text", help="The output format.")
+@options.output_option("text", "json", "csv")
 @options.color
 @options.kubeconfig
 @options.context

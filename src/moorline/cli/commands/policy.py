@@ -13,15 +13,7 @@ from moorline.workflows.policy import compile_policies
 
 
 @click.command()
-@option(
-    "--filename",
-    "-f",
-    "files",
-    multiple=True,
-    required=True,
-    metavar="FILE",
-    help="Overrides and their profiles: a file, a folder, or - for stdin. Repeatable.",
-)
+@options.files_option("Overrides and their profiles: a file, a folder, or - for stdin. Repeatable.", required=True)
 @option(
     "--kubernetes-version",
     metavar="VERSION",

@@ -23,14 +23,7 @@ def _show_plugin(is_given: bool) -> None:
 
 
 @click.command("post-render")
-@option(
-    "--filename",
-    "-f",
-    "files",
-    multiple=True,
-    metavar="FILE",
-    help="Overrides, profiles and Namespaces: a file or folder. Repeatable.",
-)
+@options.files_option("Overrides, profiles and Namespaces: a file or folder. Repeatable.")
 @options.namespace_option("The namespace that you deploy to, for objects that name none.")
 @option("--allow-missing", multiple=True, metavar="NAME", help="An override whose target may be absent. Repeatable.")
 @option("--read-namespaces", is_flag=True, help="Read namespaces' labels from the cluster, for namespaceSelector.")

@@ -17,13 +17,7 @@ from moorline.meta.errors import InvalidInput, MoorlineError
 @option("--init", metavar="CRD", help="Print a first probe file for this CRD's operator.")
 @option("--overrides", is_flag=True, help="Pin each field with a ServiceOverride, and say how the owner reacts.")
 @options.kubernetes_version
-@option(
-    "--output",
-    "-o",
-    type=click.Choice(["text", "json", "markdown", "junit"]),
-    default="text",
-    help="The output format.",
-)
+@options.output_option("text", "json", "markdown", "junit")
 @options.color
 def probe(
     file: str | None, init: str | None, overrides: bool, kubernetes_version: str, output: str, color: str

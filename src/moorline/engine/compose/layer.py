@@ -20,7 +20,6 @@ _SERVER_METADATA = (
     *("uid", "resourceVersion", "generation", "creationTimestamp", "managedFields", "selfLink"),
     *("deletionTimestamp", "deletionGracePeriodSeconds", "generateName", "clusterName"),
 )
-_ONLY_STRINGS = frozenset([str])
 _OWNER_KEYS = ("apiVersion", "kind", "name", "uid")
 
 
@@ -106,7 +105,7 @@ class ParsedLayer:
 
     def _map(self, value: Any, path: Path, keys: Keys | None = None) -> Json:
         if isinstance(value, dict):
-            if _ONLY_STRINGS.issuperset(map(type, value)) or all(isinstance(key, str) for key in value):
+            if all(isinstance(key, str) for key in value):
                 return value
             self._report(path, "its keys must be strings; put them in quotes", keys)
         elif value is not None and not _is_undeclared(value):

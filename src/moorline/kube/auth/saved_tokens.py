@@ -7,14 +7,13 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from copy import deepcopy
 from pathlib import Path
 
 from moorline.kube.kubeconfig import KubeContext
 from moorline.manifest.documents import dump_yaml
 from moorline.manifest.stream import Stream
 from moorline.meta.errors import InvalidInput, MoorlineError
-from moorline.meta.paths import Json
+from moorline.meta.paths import Json, clone
 
 _LOCK_SECONDS = 2.0
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
@@ -46,7 +45,7 @@ def save_tokens(kube_context: KubeContext, tokens: dict[str, str]) -> None:
     assert path is not None
     with _locked(path):
         stream = Stream(path.read_bytes(), str(path))
-        config = deepcopy(stream.documents[0].body)
+        config = clone(stream.documents[0].body)
         provider = _provider(config, kube_context)
         provider["config"] = (provider.get("config") or {}) | tokens
         try:

@@ -23,10 +23,6 @@ class Route(NamedTuple):
     proxy: str | None = None
 
 
-class ProxyRefused(OSError):
-    """The proxy answered, and would not connect us."""
-
-
 async def dial(route: Route) -> Connection:
     """Raises OSError."""
     server, proxy = urlsplit(route.server), urlsplit(route.proxy) if route.proxy else None
@@ -121,7 +117,7 @@ async def _tunnel(connection: Connection, proxy: SplitResult, server: SplitResul
     connection.finish()
     if response.status >= 300:
         hint = "; it wants a user and password in its address" if response.status == 407 else ""
-        raise ProxyRefused(f"the proxy answered {response.status}{hint}")
+        raise OSError(f"the proxy answered {response.status}{hint}")
 
 
 async def _through_socks(proxy: SplitResult, server: SplitResult) -> socket.socket:
@@ -134,4 +130,4 @@ async def _through_socks(proxy: SplitResult, server: SplitResult) -> socket.sock
     try:
         return await client.connect(host_of(server), port_of(server), timeout=3 * _SECONDS)
     except (ProxyError, ValueError) as error:
-        raise ProxyRefused(f"the proxy answered: {error}") from None
+        raise OSError(f"the proxy answered: {error}") from None

@@ -15,9 +15,9 @@ from moorline.operator.runtime.conditions import ReconcileResult
 from moorline.operator.runtime.errors import result_for
 from moorline.operator.upstream.intermediate_policy import digest_of
 from moorline.operator.upstream.lost_records import LostRecords
-from moorline.resources.lookup import Lookup, namespace_of
+from moorline.resources.lookup import Lookup, desired_of, namespace_of
 from moorline.resources.moves import ServiceRequest
-from moorline.upstream.derive import derive, desired_of
+from moorline.upstream.derive import derive
 from moorline.upstream.source import Declaration, Source
 
 

@@ -8,8 +8,8 @@ from moorline.engine.service.types import SERVICE
 from moorline.manifest.documents import Document
 from moorline.meta.objects import is_owned_by
 from moorline.meta.paths import Json, get_nested
-from moorline.resources.lookup import Lookup, name_of, namespace_of, subject_of
-from moorline.upstream.derive import derive, desired_of, operators_plan
+from moorline.resources.lookup import Lookup, desired_of, name_of, namespace_of, subject_of
+from moorline.upstream.derive import derive, operators_plan
 from moorline.upstream.kubeblocks import expose as expose
 from moorline.upstream.kubeblocks.source import SOURCE, entry_services
 from moorline.upstream.setting import values_of

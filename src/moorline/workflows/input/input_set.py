@@ -9,7 +9,6 @@ from functools import cache
 
 from moorline.engine.compose.desired import Desired
 from moorline.engine.compose.layer import Layer
-from moorline.engine.compose.merge import merge_layers
 from moorline.engine.service.types import SERVICE
 from moorline.manifest.documents import Document
 from moorline.meta import validation
@@ -27,7 +26,7 @@ from moorline.meta.kinds import (
 from moorline.meta.paths import LABELS, get_nested
 from moorline.meta.store import Key, key_of
 from moorline.resources.catalog import Catalog
-from moorline.resources.lookup import layer_at, name_of, namespace_of, problem_at
+from moorline.resources.lookup import desired_of, layer_at, name_of, namespace_of, problem_at
 from moorline.resources.schemas import SPECS, schema_problems
 from moorline.resources.templates import profile_layer
 from moorline.upstream.expansion import Expansion
@@ -236,9 +235,7 @@ class InputSet:
     def _declared(self, root: Document, layers: Sequence[Layer]) -> DeclaredService:
         name = next(filter(None, (get_nested(layer.body, "metadata", "name") for layer in layers)), "")
         extra = [layer for layer in self.layers if _is_for(layer, namespace_of(root), name)]
-        desired = merge_layers(*layers, *extra)
-        desired.namespace = namespace_of(root)
-        return DeclaredService(desired, root)
+        return DeclaredService(desired_of(root, [*layers, *extra]), root)
 
     def cross_check(self, services: Sequence[DeclaredService]) -> Iterator[Problem]:
         """Errors that no single Service shows."""

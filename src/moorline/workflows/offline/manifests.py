@@ -15,10 +15,9 @@ from moorline.meta.kinds import MANAGED_SERVICE, SERVICE_OVERRIDE, SERVICE_PROFI
 from moorline.meta.labels import Selector
 from moorline.meta.paths import Json, get_nested
 from moorline.meta.store import Key, key_of
-from moorline.resources.lookup import NotFound, Unresolved, layer_at, problem_at
+from moorline.resources.lookup import NotFound, Unresolved, desired_of, layer_at, problem_at
 from moorline.resources.override.matching import layers_of
 from moorline.resources.override.selection import describe_target, kind_of
-from moorline.upstream.derive import desired_of
 from moorline.workflows.input.evaluate import Evaluation, InputFiles
 from moorline.workflows.input.files import has_manifests_in_subfolders, read_documents
 from moorline.workflows.input.input_set import DeclaredService, collecting

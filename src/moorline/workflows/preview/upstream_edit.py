@@ -29,7 +29,8 @@ from moorline.meta.errors import InvalidInput
 from moorline.meta.paths import ANNOTATIONS, PORTS, as_json, format_path, get_nested, set_nested
 from moorline.meta.store import Key, key_of
 from moorline.resources.catalog import Catalog
-from moorline.upstream.derive import derive, desired_of
+from moorline.resources.lookup import desired_of
+from moorline.upstream.derive import derive
 from moorline.upstream.registry import SOURCES
 
 # With the annotations, these decide who can reach a Service, and at which address.
