@@ -10,6 +10,7 @@ from hypothesis import HealthCheck, Phase, given, seed, settings
 
 from moorline.engine.compose.merge import compose
 from moorline.engine.plan.options import PlanOptions
+from moorline.engine.plan.planner import make_plan
 from moorline.engine.service.record import APPLY
 from moorline.executor.execute import Executor
 from moorline.executor.results import NotAsDeclared, Refused, ReplacementFailed
@@ -18,6 +19,7 @@ from moorline.meta.errors import InvalidInput, MoorlineError
 from moorline.sandbox import SandboxError, SandboxRequestError
 from tests.support.oracle_checks import NOTHING, Step, allocations, flat, ports_of
 from tests.support.oracle_moves import first_manifest, histories, moved
+from tests.support.planning import plan_by_merging
 
 HISTORY_LENGTH = 20
 _BATCH = 500
@@ -148,6 +150,8 @@ class Oracle:
         self._writes.clear()
         again = self._loop.run(self._executor.reconcile(desired, step.after, PlanOptions(APPLY)))
         assert (again.outcome, self._writes) == ("unchanged", []), f"a repeat wrote: {again.plan.changes}"
+        for live in filter(None, (self._live, step.after)):
+            assert make_plan(desired, live, rules) == plan_by_merging(desired, live, rules), "the merge disagrees"
         self._earlier, self._owed, self._live = declared, step.put_off(), step.after
         return result.outcome
 

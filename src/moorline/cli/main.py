@@ -48,7 +48,9 @@ def main() -> None:
             setattr(sys, name, open(os.devnull, "w"))  # noqa: SIM115
     # Imports make many objects and no garbage. `moorline` turns the collector on again after them.
     gc.disable()
-    sys.exit(run(sys.argv[1:]))
+    code = run(sys.argv[1:])
+    gc.freeze()  # Python would otherwise search every object for garbage, several times, as it exits.
+    sys.exit(code)
 
 
 def run(arguments: Sequence[str]) -> int:

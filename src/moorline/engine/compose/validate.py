@@ -13,8 +13,10 @@ from moorline.engine.service.fields import (
     CLUSTER_IPS,
     FAMILIES,
     FAMILY_POLICY,
+    FIELDS,
     HEADLESS,
     HEALTH_PORT,
+    PORT_FIELDS,
     field_at,
     first_unknown,
     suggestion_for,
@@ -30,6 +32,10 @@ def across_fields(desired: Desired) -> list[Problem]:
 
 
 def unknown_fields(desired: Desired) -> dict[Path, Value]:
+    if all(path in FIELDS or path[0] != "spec" for path in desired.fields) and all(
+        port.keys() <= PORT_FIELDS.keys() for port in desired.ports
+    ):
+        return {}
     found = ((first_unknown(path), entry) for path, entry in desired.values() if not field_at(path))
     return {path: entry for path, entry in found if path}
 

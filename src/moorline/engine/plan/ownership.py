@@ -48,7 +48,8 @@ def accepted_markers(service: Service, options: PlanOptions) -> tuple[str, ...]:
 
 
 def _foreign_markers(live: Service, stored: Record | None, desired: Desired, options: PlanOptions) -> list[str]:
-    markers = owner_markers(live)
+    if not (markers := owner_markers(live)):
+        return []
     known: set[str] = set()
     if stored and options.wrote(stored) and (options.managed_by != APPLY or stored.managed_by == APPLY):
         known.update(stored.accepted)

@@ -6,10 +6,11 @@ from moorline.engine.compose.desired import Desired
 from moorline.engine.compose.layer import port_values
 from moorline.engine.compose.validate import changed_role, incomplete
 from moorline.engine.plan import replacement
+from moorline.engine.plan.at_rest import declared_if_live
 from moorline.engine.plan.model import Intent, Plan, RefusalCode, patch_request
 from moorline.engine.plan.options import PlanOptions
 from moorline.engine.plan.ownership import accepted_markers, is_adoption, ownership_conflict
-from moorline.engine.plan.pinned_merge import merge_with_pins, pin_in_the_way
+from moorline.engine.plan.pinned_merge import declared_in, merge_with_pins, pin_in_the_way
 from moorline.engine.plan.pins import Pinned
 from moorline.engine.plan.three_way import Merged, three_way_merge
 from moorline.engine.service import allocations, ports
@@ -83,6 +84,8 @@ class UpdatePlanner:
         if get_nested(self.live, "metadata", "deletionTimestamp"):
             held_by = ", ".join(self.live["metadata"].get("finalizers", ())) or "its deletion to end"
             return self._refuse("terminating", f"is being deleted, and waits for {held_by}; try again once it has gone")
+        if self._is_at_rest():
+            return Plan("unchanged", self.blank.namespace, self.blank.name)
         if self.record.checkpoint and replacement.is_in_progress(self.live, self.record.checkpoint):
             self.checkpoint = self.record.checkpoint
             self.origin = replacement.before_replacement(self.live, self.checkpoint)
@@ -109,6 +112,25 @@ class UpdatePlanner:
             self.warnings.append(_MAY_NARROW)
         first = self._plan_for(merged)
         return replace(first, fallback=fallback) if fallback and first.intent else first
+
+    def _is_at_rest(self) -> bool:
+        """Whether there is plainly nothing to set, to remove or to record. False leaves the decision to the merge."""
+        live, options, stored, pins = self.live, self.options, self.stored, self.options.pins
+        if stored is not self.record or options.cede or options.deferred_node_ports or options.unavailable:
+            return False
+        if options.server or (declared := declared_if_live(self.desired, live)) is None:
+            return False
+        merged = Merged(live, declared)
+        if not self._next_record(merged).says_the_same_as(self.record):
+            return False
+        return not pins or not (
+            pins.without_pins(live, live) or pins.over_update(live, live, live, declared_in(merged), options)
+        )
+
+    def _next_record(self, merged: Merged) -> Record:
+        record = next_record(self.blank.name, self.desired, merged, self.options)
+        record.adopted = is_adoption(self.live, self.stored, self.desired, self.options)
+        return record
 
     def _refuse(self, code: RefusalCode, reason: str) -> Plan:
         return replace(self.blank, reason=reason, refusal=code, warnings=tuple(self.warnings))
@@ -191,8 +213,7 @@ class UpdatePlanner:
         live, options, origin, service = self.live, self.options, self.origin, merged.service
         immutable = replacement.immutable_changes(origin, service)
         allocations.drop_allocations(service["spec"], options.unavailable)
-        record = next_record(self.blank.name, self.desired, merged, options)
-        record.adopted = is_adoption(live, self.stored, self.desired, options)
+        record = self._next_record(merged)
         changes = tuple(changes_between(live, service))
         pending = tuple(map(format_path, merged.pending))
         pinned = self.pinned
