@@ -1,5 +1,5 @@
 """A general API client, in the role of client-go. It knows nothing of Services.
 
 `client` sends requests over `http`, with the `credentials` that a `kubeconfig` gives, some of them through `auth`.
-`informer` is a watch cache.
+`renewal` replaces them when they expire. `informer` is a watch cache.
 """

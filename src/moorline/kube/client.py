@@ -7,18 +7,18 @@ import json
 import os
 import re
 import ssl
-import time
 from collections.abc import AsyncGenerator, AsyncIterator, Callable, Mapping
 from contextlib import aclosing, asynccontextmanager
 from functools import partial
 from typing import Any, cast
 from urllib.parse import quote, urlencode, urlsplit
 
-from moorline.kube.credentials import Credentials, load_credentials, reload_credentials, renew_credentials
+from moorline.kube.credentials import load_credentials, reload_credentials
 from moorline.kube.decode import decode
 from moorline.kube.errors import ApiError, NoAccess, Unreachable
 from moorline.kube.http.connection import Limits, Response
 from moorline.kube.http.pool import Pool, Request
+from moorline.kube.renewal import CurrentCredentials
 from moorline.meta.backoff import Backoff
 from moorline.meta.errors import MoorlineError
 from moorline.meta.kinds import Body, Kind
@@ -50,24 +50,23 @@ async def connect(
     path = os.fspath(kubeconfig) if kubeconfig else None
     credentials = await asyncio.to_thread(load_credentials, path, context)
     async with aclosing(Pool()) as pool:
-        yield Client(pool, credentials, partial(reload_credentials, path))
+        yield Client(pool, CurrentCredentials(credentials, partial(reload_credentials, path)))
 
 
 class Client:
-    def __init__(self, pool: Pool, credentials: Credentials, reload: Callable[[Credentials], Credentials]) -> None:
-        self.server, self.namespace = credentials.route.server, credentials.namespace
+    def __init__(self, pool: Pool, credentials: CurrentCredentials) -> None:
+        self.server, self.namespace = credentials.latest.address, credentials.latest.namespace
         # Called before each attempt at a write, with its path; it raises to stop the write.
         self.before_write: Callable[[str], None] = lambda path: None
         self.after_reply: Callable[[str, int], None] = lambda method, status: None
-        self._pool, self._credentials, self._reload = pool, credentials, reload
-        self._reloading = asyncio.Lock()
+        self._pool, self._credentials = pool, credentials
         self._has_answered = False
         self._served: dict[Kind, str] = {}
         self._version: tuple[int, int] | None = None
 
     @asynccontextmanager
     async def unguarded(self) -> AsyncIterator["Client"]:
-        """A second client, whose writes skip `before_write`. It has its own connections, and renews its own token."""
+        """A second client, whose writes skip `before_write`. It has its own connections."""
         async with aclosing(Pool()) as pool:
             second = copy.copy(self)
             second._pool, second.before_write = pool, lambda path: None
@@ -126,9 +125,7 @@ class Client:
         has_refreshed = False
         try:
             for attempt in range(1, _THROTTLE_TRIES + 1):
-                if time.time() > self._credentials.renew_at:
-                    await self._refresh(self._credentials, renew_credentials)
-                used = self._credentials
+                used = await self._credentials.valid()
                 headers = (*used.headers, ("Accept", "application/json"), ("Content-Type", content_type))
                 async with self._pool.open(
                     used.route, Request(method, target, headers, data), limits, clear
@@ -141,7 +138,7 @@ class Client:
                     error = ApiError.from_reply(response.status, await response.read(), response.header("Retry-After"))
                 if error.status == 401 and not has_refreshed and attempt < _THROTTLE_TRIES:
                     has_refreshed = True
-                    await self._refresh(used, self._reload)
+                    await self._credentials.reject(used)
                 elif error.status == 429 and attempt < _THROTTLE_TRIES:
                     await asyncio.sleep(min(1.0 if error.retry_after is None else error.retry_after, _LONGEST_PAUSE))
                 else:
@@ -153,19 +150,8 @@ class Client:
         if method != "GET":
             self.before_write(path)
 
-    async def _refresh(self, stale: Credentials, load: Callable[[Credentials], Credentials]) -> None:
-        async with self._reloading:
-            if self._credentials is stale:
-                try:
-                    fresh = await asyncio.to_thread(load, stale)
-                except MoorlineError as error:
-                    raise NoAccess(str(error)) from error
-                if fresh.route.server != self.server:
-                    raise NoAccess(f"the kubeconfig no longer points at {self.server}; start again")
-                self._credentials = fresh
-
     def _explain(self, error: OSError) -> MoorlineError:
-        proxy = self._credentials.route.proxy
+        proxy = self._credentials.latest.route.proxy
         through = f" through the proxy at {urlsplit(proxy).hostname}" if proxy else ""
         if isinstance(error, ssl.SSLCertVerificationError):
             whose = f"{self.server}, or of its proxy," if proxy and proxy.startswith("https:") else self.server

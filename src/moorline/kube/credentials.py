@@ -5,7 +5,7 @@ import time
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
-from urllib.parse import quote
+from urllib.parse import quote, urlsplit
 
 from moorline.kube.http.dial import Route, basic_authorization
 from moorline.kube.http.proxies import is_loopback, proxy_from_environment
@@ -21,10 +21,6 @@ _ROTATED_FILES = ("tokenFile", "client-certificate", "client-key")
 _POD_ACCOUNT = Path("/var/run/secrets/kubernetes.io/serviceaccount")
 
 
-class NotConfigured(MoorlineError):
-    """Nothing names a cluster."""
-
-
 @dataclass(frozen=True, slots=True)
 class Credentials:
     route: Route = field(repr=False)
@@ -34,6 +30,12 @@ class Credentials:
     renew_at: float
     expires_at: float
     source: KubeContext = field(repr=False)
+
+    @property
+    def address(self) -> str:
+        """The server's, without the user and password that it may hold."""
+        url = urlsplit(self.route.server)
+        return url._replace(netloc=url.netloc.rpartition("@")[2]).geturl()
 
 
 class _Login(NamedTuple):
@@ -51,7 +53,7 @@ def load_credentials(kubeconfig: str | None = None, context: str | None = None) 
     paths = config_paths(kubeconfig)
     kube_context = select(paths, context)
     if kube_context is None and not (in_pod() and not kubeconfig and not context):
-        raise NotConfigured(
+        raise MoorlineError(
             f"no cluster is configured (looked in {', '.join(map(str, paths))}); "
             "set KUBECONFIG, pass --kubeconfig, or start a local one with `moorline sandbox`"
         )

@@ -7,6 +7,7 @@ from pathlib import Path
 def trusting(authority: bytes, key: str, *, verify: bool = True) -> ssl.SSLContext:
     """`key` names the authority in errors. With none, the system's authorities are trusted."""
     tls = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    tls.hostname_checks_common_name = False  # As in kubectl, only a subject alternative name counts.
     if not verify:
         if authority:
             raise ValueError(f"it has both {key} and insecure-skip-tls-verify, and only one can hold")

@@ -9,6 +9,7 @@ import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 from urllib.parse import parse_qsl
@@ -16,7 +17,8 @@ from urllib.parse import parse_qsl
 import pytest
 import yaml
 
-from moorline.kube.credentials import load_credentials
+from moorline.kube.credentials import load_credentials, renew_credentials
+from moorline.meta.errors import MoorlineError
 from tests.support.access import apply, kubectl
 from tests.support.manifests import as_yaml
 
@@ -144,6 +146,17 @@ def test_a_file_that_cannot_be_renamed_over_is_written_in_place(access, issuer, 
     path = access.write(oidc(access, issuer, idp_certificate_authority_data=""))
     apply("--kubeconfig", path).ok()
     assert saved(path)["id-token"] == issuer.id_token
+
+
+@pytest.mark.parametrize("changes", [{"client_id": "production"}, {"idp_issuer_url": "https://127.0.0.1:1"}], ids=str)
+def test_a_renewal_takes_no_token_from_another_clusters_kubeconfig(access, issuer, changes):
+    path = access.write(oidc(access, issuer))
+    first = replace(load_credentials(str(path)), expires_at=0)
+    access.write(oidc(access, issuer, id_token=issuer.id_token, **changes))
+    before = path.read_text()
+    with pytest.raises(MoorlineError, match="has been removed or replaced"):
+        renew_credentials(first)
+    assert len(issuer.asked) == 1 and path.read_text() == before
 
 
 def test_threads_spend_the_refresh_token_once(access, issuer):

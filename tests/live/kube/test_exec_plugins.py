@@ -18,6 +18,7 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from moorline import connect
 from moorline.sandbox.binaries import tool
 from tests.support.access import answer, apply, kubectl, relay, through
+from tests.support.cli import moorline
 from tests.support.manifests import as_yaml, service
 from tests.support.processes import on_a_terminal
 
@@ -142,3 +143,47 @@ def kubectl_requests(config):
             yield lambda: urllib.request.build_opener().open(url, timeout=30).close()
         finally:
             process.kill()
+
+
+def test_a_slow_plugins_token_counts_although_its_callers_gave_up(access):
+    """As the renewal of a Lease does, through a second client."""
+    go, log = access.folder / "go", access.folder / "log"
+    os.mkfifo(go)
+    user = access.plugin(f"""
+with open({str(log)!r}, "a") as log:
+    earlier_runs = log.tell()
+    log.write(".")
+if earlier_runs == 1:
+    open({str(go)!r}).read()
+expiry = "2999-01-01T00:00:00Z" if earlier_runs else "2001-01-01T00:00:00Z"
+{answer(f"{{'token': {access.token!r}, 'expirationTimestamp': expiry}}")}""")
+
+    async def run():
+        async with connect(access.write(access.config(user))) as client, client.unguarded() as second:
+            try:
+                for each in (second, second, client):
+                    with pytest.raises(TimeoutError):
+                        async with asyncio.timeout(0.05):
+                            await each.request("GET", "/api/v1/namespaces/default")
+            finally:
+                await asyncio.to_thread(go.write_text, "")
+            return [await each.request("GET", "/api/v1/namespaces/default") for each in (second, client)]
+
+    assert [reply["kind"] for reply in asyncio.run(run())] == ["Namespace"] * 2 and log.read_text() == ".."
+
+
+def test_apply_stops_when_the_login_cannot_be_renewed(access):
+    # Every token has expired, and none is given once a Service exists.
+    exists = f"{access.server['server']}{access.cluster.url('s0')}"
+    user = access.plugin(f"""
+import ssl, urllib.request
+asked = urllib.request.Request({exists!r}, headers={{"Authorization": "Bearer {access.token}"}})
+try:
+    urllib.request.urlopen(asked, context=ssl.create_default_context(cafile={str(access.keys / "ca.crt")!r}))
+except OSError:
+    {answer({"token": access.token, "expirationTimestamp": "2001-01-01T00:00:00Z"})}
+else:
+    sys.exit("session expired")""")
+    manifests = as_yaml(*(service(f"s{number}") for number in range(60)))
+    ran = moorline("apply", "-f", "-", "--kubeconfig", access.write(access.config(user)), stdin=manifests).ok(2)
+    assert ran.err.count("session expired") == 1 and "stopped early" in ran.err and "service/s0 created" in ran.out

@@ -6,13 +6,17 @@ import json
 import os
 import pwd
 import ssl
+from datetime import UTC, datetime, timedelta
 from urllib.parse import urlsplit
 
 import pytest
+from cryptography import x509
+from cryptography.hazmat.primitives import hashes, serialization
+from cryptography.hazmat.primitives.asymmetric import ec
 
 from moorline import connect, ensure_async
 from moorline.kube import credentials
-from tests.support.access import PLUGIN_API, answer, apply, relay, through
+from tests.support.access import PLUGIN_API, answer, apply, kubectl, relay, through
 from tests.support.cli import moorline
 from tests.support.manifests import as_yaml, service
 
@@ -135,6 +139,37 @@ def test_client_certificates(access):
         front,
     )
     assert codes == [2, 0, 0, 0]
+
+
+def test_a_certificate_that_has_only_a_common_name_is_refused_as_by_kubectl(access):
+    key, pem, now = ec.generate_private_key(ec.SECP256R1()), serialization.Encoding.PEM, datetime.now(UTC)
+    name = x509.Name.from_rfc4514_string("CN=localhost")
+    draft = x509.CertificateBuilder(name, name, key.public_key(), 1, now - timedelta(days=1), now + timedelta(days=1))
+    certificate = draft.sign(key, hashes.SHA256()).public_bytes(pem)
+    secret = key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
+    (both := access.folder / "front.pem").write_bytes(certificate + secret)
+    front, back = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER), ssl.create_default_context(cafile=access.keys / "ca.crt")
+    front.load_cert_chain(both)
+
+    def both_clients(port):
+        config = access.config()
+        config["clusters"][0]["cluster"] = {
+            "server": f"https://127.0.0.1:{port}",
+            "tls-server-name": "localhost",
+            "certificate-authority-data": base64.b64encode(certificate).decode(),
+        }
+        return apply("--kubeconfig", access.write(config)), kubectl(access.write(config))
+
+    ours, theirs = through(lambda *streams: relay(*streams, access.server["server"], back), both_clients, front)
+    assert "Hostname mismatch" in ours.ok(2).err and "Common Name" in theirs.stderr
+
+
+def test_a_login_in_the_address_replaces_the_token_as_in_kubectl_and_is_never_shown(access, closed_port):
+    config = access.write(access.config(server=access.server["server"].replace("//", "//ann:hunter2@")))
+    assert kubectl(config).returncode == 1  # The server takes no passwords.
+    refused = apply("--kubeconfig", config).ok(2).err
+    unreached = access.apply(server=closed_port.replace("//", "//ann:hunter2@")).ok(2).err
+    assert closed_port in unreached and "hunter2" not in refused + unreached
 
 
 def test_no_token_is_loaded_for_plain_http_beyond_loopback(access):

@@ -13,7 +13,7 @@ from moorline.kube.kubeconfig import KubeContext
 from moorline.manifest.documents import dump_yaml
 from moorline.manifest.stream import Stream
 from moorline.meta.errors import InvalidInput, MoorlineError
-from moorline.meta.paths import Json, clone
+from moorline.meta.paths import Json, clone, get_nested
 
 _LOCK_SECONDS = 2.0
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
@@ -56,10 +56,17 @@ def save_tokens(kube_context: KubeContext, tokens: dict[str, str]) -> None:
 
 
 def _provider(config: Json, kube_context: KubeContext) -> Json:
+    """The file may have been replaced by another cluster's, whose user has the same name."""
+    ours = _client_of(kube_context.user["auth-provider"])
     for entry in config.get("users") or ():
-        if entry["name"] == kube_context.user_name and (provider := (entry.get("user") or {}).get("auth-provider")):
-            return provider  # type: ignore[no-any-return]
-    raise ValueError(f"the auth-provider of the user {kube_context.user_name} has just been removed")
+        provider: Json = get_nested(entry, "user", "auth-provider")
+        if entry["name"] == kube_context.user_name and provider and _client_of(provider) == ours:
+            return provider
+    raise ValueError(f"the auth-provider of the user {kube_context.user_name} has been removed or replaced")
+
+
+def _client_of(provider: Json) -> list[object]:
+    return [get_nested(provider, "config", key) or "" for key in ("idp-issuer-url", "client-id")]
 
 
 @contextmanager

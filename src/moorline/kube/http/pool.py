@@ -94,12 +94,11 @@ class Pool:
 
 def _encode(route: Route, request: Request) -> bytes:
     prefix, common, login = _constant_parts(route.server, route.proxy)
-    headers = request.headers
-    lines = "".join(f"{name}: {value}\r\n" for name, value in headers)
+    # As in kubectl, a login in the address takes the place of any other.
+    headers = [header for header in request.headers if not (login and header[0] == "Authorization")]
+    lines = "".join(f"{name}: {value}\r\n" for name, value in headers) + login
     if not all(name.isprintable() and value.isprintable() for name, value in headers):
         raise ValueError("a header has a line break in it")
-    if login and not any(name == "Authorization" for name, _ in headers):
-        lines += login
     if request.body is not None or request.method != "GET":
         lines += f"Content-Length: {len(request.body or b'')}\r\n"
     target = prefix + quote(request.target, _KEPT_IN_TARGET) or "/"

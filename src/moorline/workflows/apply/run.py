@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from moorline.executor.shutdown import Shutdown, Stopped
-from moorline.kube.errors import ApiError, Unreachable
+from moorline.kube.errors import ApiError, NoAccess, Unreachable
 from moorline.meta.errors import MoorlineError
 from moorline.meta.objects import is_stored_copy
 from moorline.meta.store import Key
@@ -47,7 +47,8 @@ class Run:
         try:
             yield
         except MoorlineError as error:
-            if isinstance(error, Unreachable | Stopped) or (isinstance(error, ApiError) and error.status == 401):
+            is_unauthorized = isinstance(error, ApiError) and error.status == 401
+            if is_unauthorized or isinstance(error, NoAccess | Unreachable | Stopped):
                 raise
             self.failures += 1
             self.emit(events.ObjectFailed(index, ref, error))
