@@ -86,3 +86,6 @@ prometheusRule:
   job: ""
   # The names of alerts to leave out.
   disabled: []
+
+# Do not set this. It is missing when --reuse-values renders with an earlier chart's defaults.
+valuesVersion: 2

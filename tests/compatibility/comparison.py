@@ -29,6 +29,8 @@ def _is_kept(trait, old, new):
         return trait not in new or (trait in old and _LIMITS[trait](old[trait], new[trait]))
     if trait not in old:
         return True
+    if trait == "type" and isinstance(new.get(trait), list):  # A schema may come to take more types.
+        return _within(old[trait] if isinstance(old[trait], list) else [old[trait]], new[trait])
     return trait in new and (_within if trait in _OFFERS else operator.eq)(old[trait], new[trait])
 
 

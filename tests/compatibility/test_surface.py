@@ -66,6 +66,7 @@ def test_what_a_release_answered_is_still_answered(observed, release, section):
         ({"a": {"maxLength": 63}}, {"a": {"maxLength": 253}}),
         ({"a": {"minimum": 1}}, {"a": {"minimum": 0}}),
         ({"a": {"pattern": "^x"}}, {"a": {}}),
+        ({"a": {"type": "object"}}, {"a": {"type": ["object", "null"]}}),
     ],
     ids=str,
 )

@@ -5,7 +5,7 @@ those that it lacked are repeated here. A test compares them with values.yaml.
 {{- define "moorline.values" -}}
 {{- $values := include "moorline.laterDefaults" . | fromYaml -}}
 {{- /* With this chart's own defaults, a field that is absent has been set to null. */ -}}
-{{- if and (hasKey .Values "httpPort") (hasKey .Values "hostNetwork") (hasKey .Values "dnsPolicy") -}}
+{{- if .Values.valuesVersion -}}
 {{- $values = omit $values "podSecurityContext" "securityContext" -}}
 {{- end -}}
 {{- mergeOverwrite $values (toJson .Values | fromJson) | toJson -}}

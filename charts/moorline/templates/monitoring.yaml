@@ -14,6 +14,11 @@ spec:
 {{- if not (or $settings.job .Values.podMonitor.enabled) }}
 {{- fail "prometheusRule.enabled: the alerts need the operator's metrics; set podMonitor.enabled, or set prometheusRule.job to the job that scrapes them" }}
 {{- end }}
+{{- range $label := list "job" "instance" "kind" "namespace" "name" "service" "controller" }}
+{{- if hasKey ($settings.alertLabels | default dict) $label }}
+{{- fail (printf "prometheusRule.alertLabels: remove %s, which tells one alert from another; route by another label, such as team" $label) }}
+{{- end }}
+{{- end }}
 {{- $job := $settings.job | default (printf "%s/%s" .Release.Namespace (include "moorline.name" .)) }}
 {{- $group := (.Files.Get "files/alerts.yaml" | fromYaml).groups | first }}
 {{- $names := list }}

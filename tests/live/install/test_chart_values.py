@@ -89,6 +89,7 @@ def test_a_port_flag_in_extra_args_moves_the_port_that_the_chart_targets(tmp_pat
         ({"extraArgs": ["--http-port=0"]}, "remove the flag and set httpPort"),
         ({"extraArgs": ["--webhook-port"]}, "remove the flag and set webhook.port"),
         ({"extraArgs": ["--webhook-port=1234"], "webhook": {"port": 4321}}, "1234, but webhook.port is 4321"),
+        ({"prometheusRule": {"enabled": True, "job": "a", "alertLabels": {"namespace": "a"}}}, "remove namespace"),
         ({"httpPort": 9443}, "httpPort and webhook.port are both 9443"),
         ({"podLabels": {"app.kubernetes.io/name": "other"}}, "podLabels: remove app.kubernetes.io/name"),
         ({"webhook": {"annotations": {"cert-manager.io/inject-ca-from": "a/b"}}}, "remove cert-manager.io/inject"),

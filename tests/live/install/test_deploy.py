@@ -194,10 +194,25 @@ def test_an_upgrade_that_reuses_the_first_releases_values_gets_the_later_default
     (first / "values.yaml").write_text(json.dumps(defaults))
     flags = "--kubeconfig", fresh.kubeconfig, "-n", HOME
     helm("install", "old", first, "--set", "shard=old", *flags, home=tmp_path)
-    flags += "--reuse-values", "--set", "podSecurityContext.runAsUser=7", "-o", "json"
-    upgraded = objects(json.loads(helm("upgrade", "old", CHART, *flags, home=tmp_path))["manifest"])
-    same = {"shard": "old", "webhook": {"failurePolicy": "Fail"}, "podSecurityContext": {"runAsUser": 7}}
-    assert upgraded == rendered(tmp_path, **same)
+    same = {"shard": "old", "webhook": {"failurePolicy": "Fail"}}
+    for values in (
+        {"podSecurityContext": {"runAsUser": 7}, "hostNetwork": True, "httpPort": 18080, "dnsPolicy": "Default"},
+        {"securityContext": None},
+    ):
+        same |= values
+        assert reusing_values("old", values, flags, tmp_path) == rendered(tmp_path, **same)
+
+
+def test_an_upgrade_that_reuses_values_keeps_a_default_removed(fresh, tmp_path):
+    values = {"shard": "nulls", "podSecurityContext": None, "resources": None}
+    flags = "--kubeconfig", fresh.kubeconfig, "-n", HOME
+    helm("install", "nulls", CHART, "--skip-crds", "-f", "-", *flags, home=tmp_path, stdin=json.dumps(values))
+    assert reusing_values("nulls", {}, flags, tmp_path) == rendered(tmp_path, **values)
+
+
+def reusing_values(release, values, flags, home):
+    words = "upgrade", release, CHART, "--reuse-values", "-f", "-", "-o", "json", *flags
+    return objects(json.loads(helm(*words, home=home, stdin=json.dumps(values)))["manifest"])
 
 
 @pytest.mark.parametrize(
