@@ -200,6 +200,7 @@ class Manager:
         metrics.collectors.append(MirrorLag(context, lambda: self._elector.is_leader).collect)
         if self._registrar:
             metrics.collectors.append(partial(webhook_health, self._registrar))
+        context.caches.listen(SERVICE, metrics.on_service_change)
         context.caches.listen(SERVICE, self._apply_policy.on_service_change)
         context.caches.listen(SERVICE, context.replacements.on_service_change)
         for kind in self._controllers:

@@ -17,7 +17,7 @@ from tests.support.chart import run_helm
 from tests.support.cluster import Cluster
 from tests.support.manifests import service
 from tests.support.namespaces import temporary_namespace
-from tests.support.operator import API, HOME, Operator, Resource, managed, resource, running, template
+from tests.support.operator import API, HOME, Operator, Resource, free_port, managed, resource, running, template
 from tests.support.overrides import CONFIGURATION, cluster_rule, override, remove_overrides, running_with_webhook
 from tests.support.waiting import eventually
 
@@ -136,6 +136,39 @@ def test_mirror_lag_counts_from_the_first_change_that_was_not_copied(operator, c
     eventually(lambda: lags(operator, cluster.namespace) == {})
 
 
+@pytest.mark.parametrize(
+    ("stop", "reason"), [({"suspend": True}, "Suspended"), ({"profiles": ["a"]}, "ProfileNotFound")]
+)
+def test_mirror_lag_counts_a_failover_that_moved_the_labels(operator, cluster, stop, reason):
+    for name, address, role in (("one", "10.244.0.1", "primary"), ("two", "10.244.0.2", "replica")):
+        cluster.create(service(name, selector=None, metadata={"labels": {"role": role}}))
+        cluster.create({"metadata": {"name": name}} | lead_to(address), "endpoints")
+    web = managed(cluster, follow={"matchLabels": {"role": "primary"}}).ready()
+    web.edit(**stop).until(reason, "Suspended" if "suspend" in stop else "Stalled")
+    eventually(lambda: lags(operator, cluster.namespace) == {"web": 0})
+    before = time.monotonic()
+    for name, role in (("one", "replica"), ("two", "primary")):
+        cluster.edit({"metadata": {"labels": {"role": role}}}, name)
+    assert eventually(lambda: lags(operator, cluster.namespace)["web"]) < time.monotonic() - before
+    web.edit(**dict.fromkeys(stop)).ready()
+    eventually(lambda: lags(operator, cluster.namespace) == {"web": 0})
+
+
+def test_a_services_counters_go_with_it(operator, cluster):
+    def resends():
+        found = samples(operator, "moorline_override_resends_total")
+        return [each.value for each in found if each.labels["namespace"] == cluster.namespace]
+
+    cluster.create(service())
+    pin = override(cluster, **STICKY["spec"]).ready()
+    cluster.edit({"spec": {"sessionAffinity": "None"}})
+    assert resends() == [1]
+    pin.delete()
+    eventually(lambda: pin.get() is None)
+    cluster.delete()
+    eventually(lambda: resends() == [])
+
+
 def test_the_webhooks_metrics_describe_the_probe_and_the_certificate_in_use(operator, scene):
     bundle = scene[0].sandbox.request("GET", CONFIGURATION)["metadata"]["annotations"]["moorline.dev/ca-bundle"]
     served = x509.load_pem_x509_certificates(bundle.encode())[-1]
@@ -170,6 +203,36 @@ def test_the_webhook_is_not_called_reachable_once_its_configuration_has_gone(ope
     finally:
         sandbox.request("POST", CONFIGURATION.rpartition("/")[0], {"metadata": {"name": "moorline", "labels": labels}})
     eventually(lambda: reachable() == [1] and not operator.metric("moorline_webhook_problem"))
+
+
+def test_the_webhook_is_probed_while_its_configuration_cannot_be_written(operator, scene):
+    sandbox, role = scene[0].sandbox, "/apis/rbac.authorization.k8s.io/v1/clusterroles/moorline"
+    eventually(lambda: operator.metric("moorline_webhook_reachable") == 1)
+    rules, hooks = sandbox.request("GET", role)["rules"], sandbox.request("GET", CONFIGURATION)["webhooks"]
+    read_only = [
+        rule | {"verbs": ["get", "list", "watch"]} if "mutatingwebhookconfigurations" in rule["resources"] else rule
+        for rule in rules
+    ]
+    # The new term has it probe now, and not within a minute.
+    selector = {"matchExpressions": [{"key": "example.com/off", "operator": "DoesNotExist"}]}
+    changes = {"namespaceSelector": selector}, {"url": f"https://127.0.0.1:{free_port()}"}
+    broken = [hook | changes[0] | {"clientConfig": hook["clientConfig"] | changes[1]} for hook in hooks]
+
+    def is_unreachable():
+        if sandbox.request("GET", CONFIGURATION)["webhooks"] != broken:  # It may have kept its right for a moment.
+            sandbox.request("PATCH", CONFIGURATION, {"webhooks": broken})
+        return [each.value for each in samples(operator, "moorline_webhook_reachable")] == [0]
+
+    sandbox.request("PATCH", role, {"rules": read_only})
+    try:
+        eventually(is_unreachable)
+        assert "cannot be written" in operator.probe("/readyz")[1]
+    finally:
+        sandbox.request("PATCH", role, {"rules": rules})
+        sandbox.request("PATCH", CONFIGURATION, {"webhooks": hooks})
+    eventually(
+        lambda: operator.metric("moorline_webhook_reachable") and not operator.metric("moorline_webhook_problem")
+    )
 
 
 def test_the_operator_exposes_every_metric_label_and_state_that_an_alert_uses(operator, scene, cluster):

@@ -2,9 +2,13 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, Metric, ProcessCollector, generate_latest
+
+from moorline.meta.paths import KubeObject
+from moorline.meta.store import key_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +50,13 @@ class Metrics:
         self.webhook_problem = gauge("moorline_webhook_problem", "1 while the API server does not call the webhook.")
         self.ready = gauge("moorline_ready", "1 while this replica passes its readiness probe.")
         self.stalled_watches = gauge("moorline_stalled_watches", "Watches that have been silent for too long.")
+
+    def on_service_change(self, old: KubeObject | None, new: KubeObject | None) -> None:
+        """Short-lived namespaces would otherwise add series until the process ends."""
+        if old and new is None:
+            for counter in (self.fights, self.resends):
+                with suppress(KeyError):
+                    counter.remove(*key_of(old))
 
     async def scrape(self) -> bytes:
         async with self._scraping:
