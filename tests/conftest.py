@@ -55,3 +55,14 @@ def cluster(moorline_sandbox):
 
     with temporary_namespace(moorline_sandbox) as name:
         yield Cluster(moorline_sandbox, name)
+
+
+@pytest.fixture
+def say(capsys):
+    """Prints a figure at once, also from a test that passes."""
+
+    def say(line):
+        with capsys.disabled():
+            print(f"\n  {line} ", end="")
+
+    return say

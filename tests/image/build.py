@@ -23,7 +23,7 @@ from moorline.sandbox import binaries
 
 ROOT = Path(__file__).parents[2]
 FOLDER = binaries.cache_folder() / "image-test"
-PREVIOUS_RELEASE = "65fbe2d"
+FIRST_RELEASE, PREVIOUS_RELEASE = "65fbe2d", "8201d65"
 # Its Python is the version that the Dockerfile asks for.
 DEBIAN_RELEASE = "trixie"
 _PIP_SETTINGS = ("index-url", "extra-index-url", "trusted-host", "proxy", "default-timeout")
@@ -60,7 +60,7 @@ class Image:
         return json.loads((self.folder / "config.json").read_text())
 
 
-CURRENT, PREVIOUS = Image("current"), Image(PREVIOUS_RELEASE)
+IMAGES = CURRENT, PREVIOUS, FIRST = Image("current"), Image(PREVIOUS_RELEASE), Image(FIRST_RELEASE)
 
 
 def run(*command, **options):
@@ -146,14 +146,14 @@ def build(image, stand_in_name):
     buildah("rmi", image.reference)
 
 
-def build_both(base):
+def build_all(base):
     buildah("rm", "--all")  # An interrupted run leaves its containers.
     # In an earlier run, the base image's name may have stood for the other kind of base.
     for name in buildah("images", "--format={{.Name}}:{{.Tag}}").split():
         if "/python:" in name:
             buildah("rmi", name)
     stand_in_name = stand_in() if base == "stand-in" else None
-    for image in (CURRENT, PREVIOUS):
+    for image in IMAGES:
         build(image, stand_in_name)
 
 
@@ -165,7 +165,7 @@ def main(base):
     for name in ("kubectl", "kube-proxy", "helm"):
         binaries.tool(name, progress=print)
     with FileLock(FOLDER / "lock"):  # Other checkouts share the storage.
-        build_both(base)
+        build_all(base)
 
 
 if __name__ == "__main__":

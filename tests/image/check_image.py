@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from moorline.version import VERSION
-from tests.image.build import CURRENT, PREVIOUS
+from tests.image.build import CURRENT, FIRST, PREVIOUS
 from tests.image.container import in_image
 from tests.image.one_node import POD_SECURITY, make_node, running_site
 from tests.image.owners import PINS, owners_writing, pin, wait_for_the_webhook, write
@@ -47,15 +47,6 @@ def site(network, node, tmp_path):
         yield site
     for pod in site.kubelet.pods.values():
         assert "unexpected" not in (log := pod.log.read_text()) and "Traceback" not in log
-
-
-@pytest.fixture
-def say(capsys):
-    def say(line):
-        with capsys.disabled():
-            print(f"\n  {line} ", end="")
-
-    return say
 
 
 def operator_process(pod):
@@ -233,10 +224,17 @@ def test_it_answers_on_the_nodes_network_at_other_ports(site):
     assert f"{pod.address}:19443" in site.kubelet.node.run("iptables-save") and pod.address == NODE_A
 
 
-@pytest.mark.parametrize(("policy", "held"), [("Auto", ("db",)), ("Fail", ("db", "cache"))], ids=["Auto", "Fail"])
-def test_an_upgrade_from_the_previous_release_keeps_the_pins_and_addresses(site, say, policy, held):
-    """That release closes its port as soon as it is told to stop, which is a short outage for some writes."""
-    old = site.install(PREVIOUS)
+@pytest.mark.parametrize(
+    ("release", "policy", "held", "crds_first"),
+    [
+        pytest.param(PREVIOUS, "Auto", ("db", "cache"), True, id="previous"),
+        pytest.param(FIRST, "Auto", ("db",), True, id="first"),
+        pytest.param(FIRST, "Fail", ("db", "cache"), False, id="first, Fail, CRDs last"),
+    ],
+)
+def test_an_upgrade_keeps_the_pins_and_addresses(site, say, release, policy, held, crds_first):
+    """The first release closes its port as soon as it is told to stop, which is a short outage for some writes."""
+    old = site.install(release)
     overrides = pin(site.tenant)
     web = managed(site.tenant, template=template(type="NodePort")).ready()
 
@@ -248,21 +246,27 @@ def test_an_upgrade_from_the_previous_release_keeps_the_pins_and_addresses(site,
         reply = tried(write, site.tenant, "db", 0, "&dryRun=All")
         return reply and at(reply, "spec.type") == "NodePort"
 
-    # That release says Ready without checking that the API server can reach its webhook yet.
+    def upgrade_crds():
+        crds = in_image(CURRENT, *CURRENT.config["Entrypoint"], "manifests", "--crds-only")
+        site.home.kubectl("apply", "--server-side", "--force-conflicts", "-f", "-", stdin=crds)
+
+    # The first release says Ready without checking that the API server can reach its webhook yet.
     eventually(is_pinned_by_the_webhook)
     before = addresses()
     with owners_writing(site.tenant, site.folder) as writes:
+        if crds_first:
+            upgrade_crds()
         new = site.install(CURRENT, webhook={"failurePolicy": policy})
-        crds = in_image(CURRENT, *CURRENT.config["Entrypoint"], "manifests", "--crds-only")
-        site.home.kubectl("apply", "--server-side", "--force-conflicts", "-f", "-", stdin=crds)
+        if not crds_first:
+            upgrade_crds()
         # Only the new operator can act on these.
         wait_for_the_webhook([each.edit(template={"metadata": {"labels": {"upgraded": "yes"}}}) for each in overrides])
         web.edit(template={"metadata": {"labels": {"upgraded": "yes"}}}).ready()
-    say(f"upgrade from {PREVIOUS.tag}, failurePolicy={policy}: {writes}")
-    assert {pod.container.spec["image"] for pod in old} == {PREVIOUS.reference}
+    say(f"upgrade from {release.tag}, failurePolicy={policy}: {writes}")
+    assert {pod.container.spec["image"] for pod in old} == {release.reference}
     assert {pod.container.spec["image"] for pod in new} == {CURRENT.reference}
     for failure in writes.failed:
-        assert "failed calling webhook" in failure.message
+        assert release == FIRST and "failed calling webhook" in failure.message
         assert any(
             pod.terminated_at <= failure.answered_at and failure.sent_at <= pod.ended_at + CATCH_UP_SECONDS
             for pod in old

@@ -14,7 +14,7 @@ from unittest.mock import patch
 from moorline.operator.override.webhook.certificates import issue
 from moorline.sandbox import Sandbox, components
 from moorline.sandbox.binaries import tool
-from tests.image.build import CURRENT, PREVIOUS
+from tests.image.build import CURRENT, IMAGES
 from tests.image.kubelet import NODE, Kubelet
 from tests.support.cluster import Cluster
 from tests.support.operator import HOME
@@ -59,7 +59,7 @@ def _control_plane(folder):
 
 @contextmanager
 def running_site(network, node, folder):
-    with _control_plane(folder) as sandbox, Kubelet(sandbox, node, (CURRENT, PREVIOUS), folder) as kubelet:
+    with _control_plane(folder) as sandbox, Kubelet(sandbox, node, IMAGES, folder) as kubelet:
         usual = "--iptables-min-sync-period=1s"  # kube-proxy's default
         proxy = network.start_proxy(node, NODE, tool("kube-proxy"), sandbox.kubeconfig, folder / "proxy.log", usual)
         try:

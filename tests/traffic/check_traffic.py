@@ -110,15 +110,6 @@ def cluster(site, client):
     eventually(lambda: all(client.ask(target).failed for target in node_ports()), 60)
 
 
-@pytest.fixture
-def say(capsys):
-    def say(line):
-        with capsys.disabled():
-            print(f"\n  {line} ", end="")
-
-    return say
-
-
 @contextmanager
 def operating(cluster, folder, *, webhook=True):
     flags = ["--lease-namespace", HOME, *(["--webhook-url", f"https://127.0.0.1:{free_port()}"] if webhook else [])]
