@@ -4,18 +4,23 @@ import pytest
 
 from moorline.engine.override.managed_fields import read_records
 from tests.support.manifests import at, service
+from tests.support.moving_values import (
+    by_profile,
+    by_profile_alone,
+    by_target,
+    lacking,
+    managed,
+    override,
+    owner,
+    plain,
+    start,
+    template,
+    versions_since,
+)
 from tests.support.operator import API, resource
 from tests.support.overrides import remove_overrides
 from tests.support.waiting import eventually
 
-VALUES = {
-    "type": ("spec", "type", "LoadBalancer"),
-    "ranges": ("spec", "loadBalancerSourceRanges", ["10.0.0.0/8"]),
-    "internal": ("annotations", "networking.gke.io/load-balancer-type", "Internal"),
-    "note": ("annotations", "example.com/note", "a"),
-    "affinity": ("spec", "sessionAffinity", "ClientIP"),
-}
-PARTS = ("spec", "annotations")
 REFUSED_PORTS = [{"name": "web", "port": 80, "nodePort": 99}]
 pytestmark = pytest.mark.usefixtures("webhook_operator")
 
@@ -27,63 +32,6 @@ def _clean_up(cluster):
     remove_overrides(cluster)
 
 
-def template(names):
-    parts = {part: {key: value for at, key, value in map(VALUES.get, names) if at == part} for part in PARTS}
-    return {"metadata": {"annotations": parts["annotations"]}, "spec": parts["spec"]}
-
-
-def owner(pinned, **spec):
-    """It declares all that is not pinned."""
-    declared = template(VALUES.keys() - {*pinned})
-    return service(metadata=declared["metadata"], **declared["spec"], **spec)
-
-
-def override(pinned, name="web", **more):
-    return resource("ServiceOverride", "pin", target={"name": name}, template=template(pinned), **more)
-
-
-def plain(pinned, cluster=None):
-    return [owner(pinned), override(pinned)]
-
-
-def by_profile(pinned, cluster):
-    profile = resource("ServiceProfile", cluster.namespace, template=template(pinned))
-    return [owner(pinned), profile, override([], profiles=[cluster.namespace])]
-
-
-def by_profile_alone(pinned, cluster):
-    return by_profile(pinned, cluster)[: 2 if cluster.get() else 3]
-
-
-def by_target(pinned, cluster):
-    return [owner(pinned), service("other", type="LoadBalancer"), override(["ranges"], "web" if pinned else "other")]
-
-
-def managed(pinned, cluster):
-    body = owner(pinned)
-    declared = {"metadata": {"annotations": body["metadata"]["annotations"]}, "spec": body["spec"]}
-    return [resource("ManagedService", "web", template=declared), override(pinned)]
-
-
-def versions_since(cluster, live):
-    return [each for each in cluster.versions(live["metadata"]["resourceVersion"]) if each["metadata"]["name"] == "web"]
-
-
-def lacking(version):
-    parts = {"spec": version["spec"], "annotations": version["metadata"].get("annotations", {})}
-    return [name for name, (part, key, value) in VALUES.items() if parts[part].get(key) != value]
-
-
-def start(cluster, documents):
-    cluster.apply(*documents).ok()
-    eventually(cluster.get)
-    cluster.give_address()
-    if cluster.get("other"):
-        cluster.give_address("other")
-    cluster.apply(*documents, flags=["--wait", "--timeout=20s"]).ok()
-    return cluster.get()
-
-
 @pytest.mark.parametrize(
     ("file", "before", "after"),
     [
@@ -93,6 +41,8 @@ def start(cluster, documents):
         (by_profile_alone, ["note"], ["ranges"]),
         (by_target, ["ranges"], []),
         (managed, ["ranges", "note"], ["note"]),
+        (managed, ["note"], ["ranges", "note"]),
+        (managed, ["ranges"], ["internal"]),
     ],
 )
 def test_no_version_lacks_a_value_that_moves(cluster, file, before, after):

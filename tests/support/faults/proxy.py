@@ -73,6 +73,7 @@ class Proxy:
         self._sandbox, self._keys = sandbox, sandbox.kubeconfig.parent
         self._accounts = {}  # a token of ours -> whose it is, and the real one
         self._watches = {}  # the transport of each open watch -> whether it still speaks
+        self._watched = {}  # the same -> its resource
         self._loop = asyncio.new_event_loop()
         self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
 
@@ -115,9 +116,15 @@ class Proxy:
         self._accounts = others | {token: (who, real_token)}
         return token
 
-    def silence_watches(self):
-        """For good: they carry nothing more, and do not end."""
-        self._loop.call_soon_threadsafe(lambda: self._watches.update(dict.fromkeys(self._watches, False)))
+    def silence_watches(self, *resources):
+        """All of them, or those of these resources. For good: they carry nothing more, and do not end."""
+
+        async def silence():
+            for transport in self._watches:
+                if not resources or self._watched[transport] in resources:
+                    self._watches[transport] = False
+
+        self._run(silence())
 
     def cut_watches(self):
         async def cut():
@@ -164,7 +171,7 @@ class Proxy:
 
     async def _stream(self, call, request):
         transport = request.transport
-        self._watches[transport] = True
+        self._watches[transport], self._watched[transport] = True, call.resource
         self.opened_watches.append(call)
         try:
             async with self._upstream(call) as reply:
@@ -180,3 +187,4 @@ class Proxy:
             return HANG_UP
         finally:
             self._watches.pop(transport, None)
+            self._watched.pop(transport, None)

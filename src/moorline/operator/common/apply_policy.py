@@ -10,7 +10,7 @@ from moorline.engine.plan.model import Plan
 from moorline.engine.plan.options import PlanOptions
 from moorline.engine.plan.pins import PinnedField
 from moorline.engine.plan.planner import make_plan
-from moorline.engine.service.fields import SELECTOR
+from moorline.engine.service.fields import SELECTOR, exposes_further, type_of
 from moorline.engine.service.record import FOLLOW_LAYER, ManagedBy, managing_resource
 from moorline.engine.service.types import Service, ServiceSpec
 from moorline.executor.results import AwaitingCleanup, NotAsDeclared, Refused, ReplacementFailed, ReplacementInterrupted
@@ -71,6 +71,7 @@ class Write:
     begins_replacement: bool = False
     own_declaration: str = ""  # a hash that leaves out what the followed Service gives
     plan: Plan | None = None
+    needs_latest_pins: bool = False  # it drops a value or exposes the Service, which a new pin may make up for
 
 
 class ApplyPolicy:
@@ -136,7 +137,9 @@ class ApplyPolicy:
             return Skip(ApplyResult(delayed, live))
         is_repair, needs_fresh = is_redeclared and bool(live), bool(live or options.previous_spec)
         own = _own_declaration(request, owner) if get_nested(owner, "spec", "follow") else declaration
-        return Write(key, declaration, is_repair, needs_fresh, begins_replacement, own, plan)
+        return Write(
+            key, declaration, is_repair, needs_fresh, begins_replacement, own, plan, _needs_latest_pins(plan, live)
+        )
 
     def decide_selector(self, kind: Kind, request: ServiceRequest, live: Service) -> Skip | Write:
         """For a write of the followed selector alone, which is held back as any other is."""
@@ -188,6 +191,12 @@ class ApplyPolicy:
         self._rejections.forget(key)
         self._selector_rejections.forget(key)
         self._interruptions.pop(key, None)
+
+
+def _needs_latest_pins(plan: Plan, live: Service | None) -> bool:
+    assert plan.intent is not None
+    was = type_of(live["spec"]) if live else None
+    return bool(plan.intent.dropped) or exposes_further(type_of(plan.intent.service["spec"]), was)
 
 
 def _but_for(pinned: Sequence[PinnedField]) -> str:

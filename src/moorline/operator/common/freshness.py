@@ -1,10 +1,12 @@
 """Live reads before a write that would do harm if a cache had missed an edit or a deletion."""
 
-from moorline.kube.client import Client
+from contextlib import suppress
+
+from moorline.kube.client import Client, KindNotServed
 from moorline.meta.kinds import MANAGED_SERVICE, NAMESPACE, OVERRIDE_KINDS, SERVICE_PROFILE, STATEFUL_SET, Kind
 from moorline.meta.paths import LABELS, KubeObject, get_nested
 from moorline.meta.store import key_of
-from moorline.operator.runtime.cache import CacheReader
+from moorline.operator.runtime.cache import CacheReader, CacheUnavailable
 from moorline.operator.runtime.errors import StaleCache
 
 
@@ -27,9 +29,28 @@ async def confirm_declaration(client: Client, kind: Kind, owner: KubeObject, rea
         await confirm_owner(client, STATEFUL_SET, cached)
     for name in get_nested(owner, "spec", "profiles") or ():
         if cached := reader.as_first_read(SERVICE_PROFILE, "", name):
-            # The operator may list profiles, and not get one.
-            found = await client.list_all(SERVICE_PROFILE, fieldSelector=f"metadata.name={name}")
-            _check_unchanged(SERVICE_PROFILE, cached, found[0] if found else None)
+            _check_unchanged(SERVICE_PROFILE, cached, await _profile(client, name))
+
+
+async def refresh_overrides(client: Client, namespace: str, reader: CacheReader) -> None:
+    """Puts the overrides that may bear on a namespace into the cache. One may have been stored a moment ago."""
+    for kind in OVERRIDE_KINDS:
+        with suppress(CacheUnavailable, KindNotServed):
+            reader.wait_for(kind)
+            for override in await client.list_all(kind, namespace):
+                await cache_with_profiles(client, kind, override, reader)
+
+
+async def cache_with_profiles(client: Client, kind: Kind, override: KubeObject, reader: CacheReader) -> None:
+    for name in get_nested(override, "spec", "profiles") or ():
+        if profile := await _profile(client, name):
+            reader.wrote(SERVICE_PROFILE, profile)
+    reader.wrote(kind, override)
+
+
+async def _profile(client: Client, name: str) -> KubeObject | None:
+    """The operator may list profiles, and not get one."""
+    return next(iter(await client.list_all(SERVICE_PROFILE, fieldSelector=f"metadata.name={name}")), None)
 
 
 async def confirm_namespace_labels(client: Client, name: str, reader: CacheReader) -> None:

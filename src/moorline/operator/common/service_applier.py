@@ -28,7 +28,7 @@ from moorline.meta.paths import Json, KubeObject, clone, get_nested, set_nested
 from moorline.meta.store import Key, key_of
 from moorline.operator.common.apply_policy import ApplyPolicy, ApplyResult, Skip, Write
 from moorline.operator.common.executor import CachedHolders, OrphanSafeExecutor, owners_of
-from moorline.operator.common.freshness import confirm_declaration
+from moorline.operator.common.freshness import confirm_declaration, refresh_overrides
 from moorline.operator.common.obsolete import deletion_order
 from moorline.operator.common.replacements import is_halfway
 from moorline.operator.common.waits import REPLACING, WaitLimits
@@ -116,7 +116,8 @@ class ServiceApplier:
     ) -> ApplyResult:
         """If the Service has gone, it gets the allocations of `previous_spec` again. Retryable errors are raised."""
         desired, live = request.desired, request.live
-        options = replace(self._policy.plan_options(request, previous_spec), pins=OwnPins(reader, is_operator=True))
+        pins = OwnPins(reader, is_operator=True)
+        options = replace(self._policy.plan_options(request, previous_spec), pins=pins)
         if problems := await self._schema.problems(desired):
             message = f"service/{desired.name}: {message_of(InvalidInput(problems))}"
             return ApplyResult(ReconcileResult("stalled", "Invalid", message), live)
@@ -127,6 +128,9 @@ class ServiceApplier:
             case Write() as write:
                 if write.needs_fresh_declaration:
                     await confirm_declaration(self._client, kind, owner, reader)
+                if write.needs_latest_pins:
+                    await refresh_overrides(self._client, desired.namespace, reader)
+                    options = replace(options, pins=replace(pins, brings_pins=True))
                 return await self._write(write, owner, request, options, reader)
 
     async def _write(
@@ -155,7 +159,7 @@ class ServiceApplier:
             owners=owners_of(request.live),
             held=self._holders.held,
             # The overrides may have changed during the live reads.
-            first_plan=None if write.needs_fresh_declaration else write.plan,
+            first_plan=None if write.needs_fresh_declaration or write.needs_latest_pins else write.plan,
         )
         try:
             with self._shutdown.writing(write.key):

@@ -47,7 +47,7 @@ class OwnPins:
     is_operator: bool = False
     # The declaration was read from a cluster, so a pinned value in it is not the writer's own.
     is_copy: bool = False
-    # `apply` only. An update also gets the pins that it brings about, but for those of `stored_later`.
+    # An update also gets the pins that it brings about, but for those of `stored_later`.
     brings_pins: bool = False
     stored_later: frozenset[str] = frozenset()
     # `apply` only: the overrides on record that are known not to exist.
@@ -164,7 +164,8 @@ class OwnPins:
             for each in matches
             if each.selects and not (each.error or _is_rejected(each))
             if each.record.accepted != each.fingerprint
-            if any(layer.source for layer in each.input.layers or ())
+            if self.is_operator
+            or any(layer.source for layer in each.input.layers or ())
             or (
                 not each.record.pins
                 and (changes_type or each.input.is_default or not selects(each.document.body, live))

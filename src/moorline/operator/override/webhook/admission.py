@@ -20,6 +20,7 @@ from moorline.operator.common.context import Context
 from moorline.operator.override import rule_checks
 from moorline.operator.override.server_checks import refusal_of
 from moorline.operator.override.webhook import review
+from moorline.operator.override.webhook.brought_pins import refresh_brought_overrides
 from moorline.operator.override.webhook.create import CreatePinner
 from moorline.operator.override.webhook.deletion_hold import HOLD_MESSAGE, DeletionHold
 from moorline.operator.override.webhook.reachability import PROBE_ANSWER
@@ -48,6 +49,11 @@ class AdmissionHandler:
             self._context.metrics.admissions.labels("delete", "refused").inc()
             return review.unavailable(request, f"{HOLD_MESSAGE}; try again")
         handler = {"CREATE": self._create, "UPDATE": self._update}.get(request["operation"])
+        try:
+            await refresh_brought_overrides(self._context, request)
+        except (MoorlineError, TimeoutError):
+            self._context.metrics.admissions.labels(request["operation"].lower(), "refused").inc()
+            return review.unavailable(request, "Moorline's webhook could not read this Service's overrides; try again")
         response = await handler(request) if handler else review.allowed(request)
         result = "pinned" if "patch" in response else "passed"
         self._context.metrics.admissions.labels(request["operation"].lower(), result).inc()

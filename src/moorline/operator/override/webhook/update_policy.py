@@ -41,7 +41,7 @@ class Update:
 
     def needs_proof(self, write: PinnedWrite) -> bool:
         """A new key or port can clash with a pin that the server has accepted, or go over a quota with it."""
-        is_new = _has_new_pins(write.records, self.known) or _shape(write.service) - _shape(self.stored)
+        is_new = with_new_pins(write.records, self.known) or _shape(write.service) - _shape(self.stored)
         return bool(is_new) and write.service != writable_copy(self.given)
 
     def with_fewer_pins(self) -> Iterator[PinnedWrite]:
@@ -80,13 +80,15 @@ def matches_of(given: Service, stored: Service, namespace: str, objects: Lookup)
     return overrides_for(given, namespace, objects, recall, records_of(given, stored))
 
 
-def _has_new_pins(records: Records, known: Records) -> bool:
+def with_new_pins(records: Records, known: Records) -> set[str]:
+    """The overrides whose record has a pin, or a pinned value, that `known` lacks."""
+    found = set()
     for name, record in records.items():
         earlier = known.get(name, OverrideRecord())
         for path in record.pinned:
             if path not in earlier.pinned or record.pins[path].applied[0] not in earlier.pins[path].applied:
-                return True
-    return False
+                found.add(name)
+    return found
 
 
 def _shape(service: Service) -> set[object]:
