@@ -102,6 +102,12 @@ def test_the_quick_answer_is_that_of_the_merge():
             "refused",
             id="a field that an old server keeps under another writer's type",
         ),
+        pytest.param(
+            {"type": "ExternalName", "externalName": "db.example.com"},
+            lambda live: live["spec"]["ports"][0].update(nodePort=30080),
+            "update",
+            id="a node port on an ExternalName",
+        ),
         pytest.param({}, lambda live: live["spec"]["ports"][0].pop("targetPort"), "update", id="no targetPort"),
         pytest.param(
             {},

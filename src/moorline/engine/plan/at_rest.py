@@ -4,7 +4,7 @@ from moorline.engine.compose.desired import Desired
 from moorline.engine.compose.layer import port_values
 from moorline.engine.plan.replacement import NOWHERE
 from moorline.engine.service import ports
-from moorline.engine.service.fields import TYPE, type_of
+from moorline.engine.service.fields import ON_NODES, TYPE, type_of
 from moorline.engine.service.types import Service
 from moorline.meta.paths import PORTS, Path, as_json, get_path
 
@@ -30,6 +30,7 @@ def declared_if_live(desired: Desired, live: Service) -> dict[Path, str] | None:
             as_json(values).items() <= as_json(port).items()
             and values.get("protocol", ports.DEFAULT_PROTOCOL) == port.get("protocol")
             and "targetPort" in port
+            and ("nodePort" not in port or ON_NODES.holds(spec))
         ):
             return None
         label = ports.label(values)
