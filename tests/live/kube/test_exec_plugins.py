@@ -187,3 +187,9 @@ else:
     manifests = as_yaml(*(service(f"s{number}") for number in range(60)))
     ran = moorline("apply", "-f", "-", "--kubeconfig", access.write(access.config(user)), stdin=manifests).ok(2)
     assert ran.err.count("session expired") == 1 and "stopped early" in ran.err and "service/s0 created" in ran.out
+
+
+def test_a_plugin_that_hangs_with_nobody_watching_is_stopped(access, monkeypatch):
+    monkeypatch.setattr("moorline.kube.auth.exec_plugin._UNATTENDED_SECONDS", 0.2)
+    hanging = access.plugin("import signal; signal.pause()", interactiveMode="Never")
+    assert "gave no answer in 0.2 s" in access.apply(hanging).ok(2).err

@@ -14,6 +14,8 @@ from moorline.meta.paths import Json, get_nested
 
 _CLUSTER_KEYS = ("server", "tls-server-name", "insecure-skip-tls-verify", "proxy-url", "disable-compression")
 _EXTENSION = "client.authentication.k8s.io/exec"
+# Every request waits for a running plugin, so one that hangs would stop an operator for good.
+_UNATTENDED_SECONDS = 180.0
 
 
 def run_plugin(kube_context: KubeContext) -> Json:
@@ -40,7 +42,10 @@ def run_plugin(kube_context: KubeContext) -> Json:
             stdout=subprocess.PIPE,
             stderr=None if is_watched else subprocess.PIPE,
             env={**os.environ, **variables, "KUBERNETES_EXEC_INFO": json.dumps(asked)},
+            timeout=None if interactive or is_watched else _UNATTENDED_SECONDS,
         )
+    except subprocess.TimeoutExpired:
+        raise MoorlineError(f"{who} gave no answer in {_UNATTENDED_SECONDS:g} s; run it by hand") from None
     except OSError as error:
         hint = " ".join(str(plugin.get("installHint") or "install it, or correct the kubeconfig").split())
         raise MoorlineError(f"{who} cannot be run: {error.strerror}; {hint}") from None
