@@ -46,3 +46,14 @@ Takes the root, the flag, and the name, setting and default of the value.
 {{- end -}}
 {{- $port -}}
 {{- end -}}
+
+{{/* `helm upgrade --reuse-values` keeps a null, and the API server would read it as a quantity of 0. */}}
+{{- define "moorline.resources" -}}
+{{- $resources := deepCopy (.Values.resources | default dict) -}}
+{{- range $group := list "requests" "limits" -}}
+{{- range $name, $quantity := get $resources $group | default dict -}}
+{{- if kindIs "invalid" $quantity }}{{ $_ := unset (get $resources $group) $name }}{{ end -}}
+{{- end -}}
+{{- end -}}
+{{- toJson $resources -}}
+{{- end -}}

@@ -92,7 +92,7 @@ spec:
         {{- end }}
         readinessProbe: {httpGet: {path: /readyz, port: http}, periodSeconds: 5, timeoutSeconds: 3}
         livenessProbe: {httpGet: {path: /healthz, port: http}, timeoutSeconds: 3, failureThreshold: 12}
-        resources: {{ toJson .Values.resources }}
+        resources: {{ include "moorline.resources" . }}
         securityContext: {{ toJson $values.securityContext }}
         volumeMounts:
         - {name: tmp, mountPath: /tmp}

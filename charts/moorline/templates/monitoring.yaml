@@ -14,7 +14,7 @@ spec:
 {{- if not (or $settings.job .Values.podMonitor.enabled) }}
 {{- fail "prometheusRule.enabled: the alerts need the operator's metrics; set podMonitor.enabled, or set prometheusRule.job to the job that scrapes them" }}
 {{- end }}
-{{- range $label := list "job" "instance" "kind" "namespace" "name" "service" "controller" }}
+{{- range $label := list "job" "instance" "kind" "namespace" "exported_namespace" "name" "service" "controller" }}
 {{- if hasKey ($settings.alertLabels | default dict) $label }}
 {{- fail (printf "prometheusRule.alertLabels: remove %s, which tells one alert from another; route by another label, such as team" $label) }}
 {{- end }}

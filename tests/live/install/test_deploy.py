@@ -204,7 +204,9 @@ def test_an_upgrade_that_reuses_the_first_releases_values_gets_the_later_default
 
 
 def test_an_upgrade_that_reuses_values_keeps_a_default_removed(fresh, tmp_path):
-    values = {"shard": "nulls", "podSecurityContext": None, "resources": None}
+    lists = "tolerations", "imagePullSecrets", "extraArgs", "extraEnv", "manage"
+    maps = "podSecurityContext", "podLabels", "podAnnotations", "nodeSelector", "affinity"
+    values = {"shard": "nulls", "resources": {"limits": {"memory": None}}} | dict.fromkeys((*lists, *maps))
     flags = "--kubeconfig", fresh.kubeconfig, "-n", HOME
     helm("install", "nulls", CHART, "--skip-crds", "-f", "-", *flags, home=tmp_path, stdin=json.dumps(values))
     assert reusing_values("nulls", {}, flags, tmp_path) == rendered(tmp_path, **values)
