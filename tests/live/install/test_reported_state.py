@@ -147,9 +147,12 @@ def test_mirror_lag_counts_a_failover_that_moved_the_labels(operator, cluster, s
     web.edit(**stop).until(reason, "Suspended" if "suspend" in stop else "Stalled")
     eventually(lambda: lags(operator, cluster.namespace) == {"web": 0})
     before = time.monotonic()
-    for name, role in (("one", "replica"), ("two", "primary")):
-        cluster.edit({"metadata": {"labels": {"role": role}}}, name)
-    assert eventually(lambda: lags(operator, cluster.namespace)["web"]) < time.monotonic() - before
+    if "suspend" in stop:
+        cluster.delete("one")
+    else:
+        cluster.edit({"metadata": {"labels": {"role": "replica"}}}, "one")
+    cluster.edit({"metadata": {"labels": {"role": "primary"}}}, "two")
+    assert eventually(lambda: lags(operator, cluster.namespace).get("web")) < time.monotonic() - before
     web.edit(**dict.fromkeys(stop)).ready()
     eventually(lambda: lags(operator, cluster.namespace) == {"web": 0})
 
@@ -225,8 +228,7 @@ def test_the_webhook_is_probed_while_its_configuration_cannot_be_written(operato
 
     sandbox.request("PATCH", role, {"rules": read_only})
     try:
-        eventually(is_unreachable)
-        assert "cannot be written" in operator.probe("/readyz")[1]
+        eventually(lambda: is_unreachable() and "cannot be written" in operator.probe("/readyz")[1])
     finally:
         sandbox.request("PATCH", role, {"rules": rules})
         sandbox.request("PATCH", CONFIGURATION, {"webhooks": hooks})

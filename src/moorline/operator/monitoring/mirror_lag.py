@@ -8,7 +8,7 @@ from typing import NamedTuple
 from prometheus_client import Metric
 from prometheus_client.core import GaugeMetricFamily
 
-from moorline.engine.service.types import SERVICE, Service, as_service
+from moorline.engine.service.types import SERVICE
 from moorline.manifest.documents import Document
 from moorline.meta.errors import InvalidInput
 from moorline.meta.kinds import ENDPOINT_SLICE, ENDPOINTS, MANAGED_SERVICE, Kind
@@ -20,7 +20,7 @@ from moorline.operator.managed_service.decisions import Mirror, last_mirrors, sl
 from moorline.operator.monitoring.resource_states import own_resources
 from moorline.operator.runtime.cache import CacheUnavailable, NotSynced
 from moorline.resources.follow import followed_by, followed_labels
-from moorline.resources.lookup import Lookup
+from moorline.resources.lookup import Lookup, name_of
 
 # Not the metadata, in which Patroni renews its leader's lock every few seconds.
 _MIRRORED: dict[Kind, tuple[str, ...]] = {
@@ -75,32 +75,36 @@ class MirrorLag:
         # A cache that cannot be filled shows in the resource's state.
         with suppress(NotSynced, CacheUnavailable):
             async for resource in own_resources(self._context, MANAGED_SERVICE):
-                for mirror, followed in _mirrors_of(resource, self._context.caches.reader()):
-                    pair = key_of(mirror.follower), key_of(followed)
-                    compared[pair] = self._compare(mirror, followed, pair)
+                for mirror, has_moved in _mirrors_of(resource, self._context.caches.reader()):
+                    if mirror.followed:
+                        pair = key_of(mirror.follower), key_of(mirror.followed)
+                        compared[pair] = self._compare(mirror, pair, has_moved=has_moved)
         return compared
 
-    def _compare(self, mirror: Mirror, followed: Service, pair: tuple[Key, Key]) -> _Comparison:
+    def _compare(self, mirror: Mirror, pair: tuple[Key, Key], *, has_moved: bool) -> _Comparison:
         now, last = self._context.clock.monotonic(), self._compared.get(pair)
         ours, theirs = (self._changed.get(key, 0.0) for key in pair)
         if last and (last.follower_changed, last.followed_changed) == (ours, theirs):
             return last
-        changes = slice_changes(Mirror(mirror.follower, followed), self._context.caches.reader())
+        changes = slice_changes(mirror, self._context.caches.reader())
         if not (changes.put or changes.delete):
             return _Comparison(ours, theirs, None)
         # A followed Service that keeps changing must not start the count again, unless the follower was written.
         earlier = last.differs_since if last and last.follower_changed == ours else None
-        changed = max(ours, theirs) if followed is mirror.followed else now  # When a label moved is not known.
+        changed = now if has_moved else max(ours, theirs)  # When a label moved is not known.
         return _Comparison(ours, theirs, earlier or changed or now)
 
 
-def _mirrors_of(resource: Json, objects: Lookup) -> Iterator[tuple[Mirror, Service]]:
-    """Each with the Service that it should follow. A failover can move the labels while it is suspended or Stalled."""
-    entries = stored_entries(resource)
-    for mirror in last_mirrors(resource, entries.values(), objects):
-        selected = None
-        if followed_labels(resource) and "retiring" not in entries[key_of(mirror.follower)[1]]:
-            with suppress(InvalidInput):
-                selected = followed_by(Document(resource), objects, {*entries})
-        if mirror.followed:
-            yield mirror, as_service(selected.body) if selected else mirror.followed
+def _mirrors_of(resource: Json, objects: Lookup) -> Iterator[tuple[Mirror, bool]]:
+    """What each follower should have, and whether that is another Service's endpoints than it was last given.
+
+    A failover can move the followed labels while the ManagedService is suspended or Stalled.
+    """
+    entries, selected = stored_entries(resource), None
+    if followed_labels(resource) and any(entry.get("mirrors") for entry in entries.values()):
+        with suppress(InvalidInput):
+            selected = followed_by(Document(resource), objects, {*entries})
+    for entry in entries.values():
+        name = name_of(selected) if selected and entry.get("mirrors") and "retiring" not in entry else None
+        for mirror in last_mirrors(resource, [entry | {"mirrors": name} if name else entry], objects):
+            yield mirror, name not in (None, entry["mirrors"])

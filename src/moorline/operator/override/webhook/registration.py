@@ -169,8 +169,9 @@ class WebhookRegistrar:
             )
             with suppress(MoorlineError):
                 await self.writer.write(None)  # Certificates must rotate whatever is wrong with the webhooks.
-            if wanted and self.writer.hooks:
-                await self._check(wanted)  # For the metric: the stored webhooks may have stopped working too.
+            # For the metric: the stored webhooks may have stopped working too. The problem is reported first.
+            if wanted and self.problem and configuration.intercepts_writes(self.writer.hooks):
+                await self._check(wanted)
         # Addresses in the message change with each try, and that is no news.
         is_news = _kind_of(problem) != _kind_of(self.problem)
         if is_news:
