@@ -132,6 +132,15 @@ async def pin_errors(session: Session, *, adopt: bool) -> dict[Key, list[str]]:
     return (await _preview_pins(session, writes + await _managed_writes(session))).refusals
 
 
+async def preview_after_writes(session: Session, overrides: Sequence[Document], *, adopt: bool) -> OverridePreview:
+    """What some of the input's ServiceOverrides would do to the Services, as the rest of the input leaves those."""
+    writes = await _own_writes(session, PlanOptions(APPLY, allow_replace=True, adopt=adopt))
+    writes, catalog = writes + await _managed_writes(session), session.evaluation.input_set.catalog
+    return await resolve(
+        session.client, catalog, lambda: preview_overrides(overrides, catalog, writes, session.overrides)
+    )
+
+
 async def operators_diffs(
     client: Client, state: DesiredState, subject: str, overrides: OverrideReader | None = None
 ) -> list[ServiceDiff]:

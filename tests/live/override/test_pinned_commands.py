@@ -255,3 +255,28 @@ def test_an_edit_that_ends_a_pin_is_not_stored_when_its_service_fails(cluster):
     refused = RANGES | {"ports": [{"name": "web", "port": 80, "nodePort": 99}]}
     assert "is not stored, since it ends a pin" in cluster.apply(*edge_file(refused, {})).ok(2).err
     assert cluster.get("pin", "serviceoverrides", API)["spec"]["template"]["spec"] == RANGES
+
+
+def test_a_mistyped_port_does_not_expose_the_service_on_a_random_node_port(cluster):
+    cluster.create(service())
+    mistyped, mark = override(type="NodePort", ports=[{"name": "wbe", "nodePort": 30079}]), cluster.sandbox.mark()
+    refused = cluster.apply(mistyped, service("other")).ok(2).err
+    assert "spec.ports[wbe] matches no port" in refused and "service/web would have become a NodePort" in refused
+    assert cluster.writes(mark) == []
+    # The same input may give the Service that port.
+    assert cluster.apply(service(ports=[{"name": "wbe", "port": 80}]), mistyped).ok().err.count("warning") == 0
+
+
+@pytest.mark.parametrize(
+    ("name", "pins", "warning"),
+    [
+        ("web", {"ports": [{"name": "wbe", "targetPort": 81}]}, "spec.ports[wbe] matches no port"),
+        ("wbe", {"type": "NodePort"}, "has no Service named wbe"),
+    ],
+)
+def test_apply_warns_once_of_a_pin_that_would_not_hold(cluster, name, pins, warning):
+    cluster.create(service())
+    file = resource("ServiceOverride", "pin", target={"name": name}, template={"spec": pins})
+    first = cluster.apply(file).ok()
+    assert first.out == "serviceoverride/pin created\n" and first.err.count(warning) == 1
+    assert cluster.apply(file).ok().err == ""

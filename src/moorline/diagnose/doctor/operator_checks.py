@@ -177,6 +177,8 @@ def resource_not_ready(context: OperatorContext) -> Results:
         elif not ready:
             message, since = f"No operator has acted on {resource}.", metadata.get("creationTimestamp")
         elif ready.get("status") != "True":
+            if ready.get("reason") == "TargetNotFound":
+                fix = resource.to_look("Check the target's name, and that the override is in its Service's namespace")
             message, evidence, since = (
                 f"{resource} is not ready.",
                 [_said(resource, "Ready")],

@@ -10,6 +10,7 @@ from moorline.engine.override.model import (
     CONFLICT,
     NOT_APPLICABLE,
     OVERRULED,
+    PORT_NOT_FOUND,
     WAITING,
     OverrideInput,
     OverrideOptions,
@@ -178,7 +179,7 @@ class Resolution:
                 f"spec.ports[{label}] matches no port of the Service ({known}), so only the override's other pins "
                 "apply; name one of those ports, or also set `port` to add a new one"
             )
-            outcome.notes.append(("PortNotFound", message))
+            outcome.notes.append((PORT_NOT_FOUND, message))
         if has_optional_node_ports(self._controlling_fields(self.values | requested.values)):
             return requested.values
         return {path: value for path, value in requested.values.items() if path not in requested.withdrawn}

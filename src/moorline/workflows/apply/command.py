@@ -29,6 +29,7 @@ async def apply_input(
 
         resources = ResourceWriter(run)
         await resources.check()
+        await resources.check_targets()
     if options.fail_on and (refusal := await _check_risks(session, options, emit)):
         return refusal
     services = ServiceWriter(run, resources.lacking.refusal if resources else lambda desired: None)

@@ -17,6 +17,7 @@ from moorline.meta.kinds import (
     SERVICE_PROFILE,
     Kind,
 )
+from moorline.meta.objects import is_stored_copy
 from moorline.meta.paths import Path
 from moorline.meta.store import Key, key_of
 from moorline.resources.lookup import name_of, namespace_of, subject_of
@@ -25,7 +26,7 @@ from moorline.resources.update import ResourcePlan, plan_resource
 from moorline.workflows.apply import events
 from moorline.workflows.apply.events import ObjectRef
 from moorline.workflows.apply.run import Run
-from moorline.workflows.diff import pin_errors
+from moorline.workflows.diff import pin_errors, preview_after_writes
 from moorline.workflows.ended_pins import keep_values, wait_for_operator
 from moorline.workflows.input.needed_overrides import LackingOverrides, OverrideEdit, may_end_pins
 from moorline.workflows.installed_crds import dropped_fields, unserved_rules
@@ -58,6 +59,30 @@ class ResourceWriter:
         """The server takes any override, so a dry run also fails for what `diff` has against one."""
         if self._run.options.dry_run == "server" and self._evaluation.overrides:
             self._pin_errors = await pin_errors(self._session, adopt=self._run.options.adopt)
+
+    async def check_targets(self) -> None:
+        """Warns of pins that would not hold. Raises InvalidInput if a Service would be exposed in spite of that."""
+        catalog = self._evaluation.input_set.catalog
+        edited = [
+            document
+            for kind, document in self._evaluation.resources
+            if kind == SERVICE_OVERRIDE and not is_stored_copy(document.body)
+            if plan_resource(kind, document.body, catalog.stored(kind, *key_of(document.body))).action != "unchanged"
+        ]
+        if not edited or self._run.options.dry_run == "server":
+            return
+        try:
+            preview = await preview_after_writes(self._session, edited, adopt=self._run.options.adopt)
+        except ApiError as error:
+            if error.status != 403:  # Storing an override takes no right to read what a preview needs.
+                raise
+            return
+        if preview.exposed_by_mistake:
+            raise InvalidInput(preview.exposed_by_mistake)
+        uncomposed = {as_clause(error) for _, error in self.lacking.uncomposed}  # `store` reports those.
+        for warning in (*preview.errors, *preview.absent_targets):
+            if warning not in uncomposed:
+                self._run.warn(warning)
 
     async def store_overrides_first(self) -> None:
         """A Service is written with its pins, and the operator would take out those of an override that it lacks."""

@@ -7,10 +7,18 @@ from dataclasses import dataclass, field, replace
 from moorline.engine.compose.desired import Desired
 from moorline.engine.override.apply import pin
 from moorline.engine.override.managed_fields import read_records
-from moorline.engine.override.model import CONFLICT, OVERRULED, WAITING, OverrideOptions, OverrideOutcome
+from moorline.engine.override.model import (
+    CONFLICT,
+    OVERRULED,
+    PORT_NOT_FOUND,
+    WAITING,
+    OverrideOptions,
+    OverrideOutcome,
+)
 from moorline.engine.override.requested import any_target, requested_fields, unprotected
 from moorline.engine.plan.model import Plan
 from moorline.engine.plan.pins import PinnedField
+from moorline.engine.service.fields import TYPE, exposes_further, type_of
 from moorline.engine.service.types import SERVICE, Service
 from moorline.executor.overrides import OverrideReader
 from moorline.manifest.documents import Document
@@ -19,7 +27,7 @@ from moorline.meta.kinds import CLUSTER_SERVICE_OVERRIDE
 from moorline.meta.paths import get_nested
 from moorline.meta.store import Key, key_of
 from moorline.resources.catalog import Catalog
-from moorline.resources.lookup import Lookup, Unresolved, namespace_of, subject_of
+from moorline.resources.lookup import Lookup, Unresolved, namespace_of, problem_at, subject_of
 from moorline.resources.override.matching import (
     MatchedOverride,
     layers_of,
@@ -94,6 +102,9 @@ class OverridePreview:
     pins: dict[Key, list[PinnedField]] = field(default_factory=dict)  # those in effect afterwards, by Service
     reports: dict[Key, Report] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    absent_targets: list[str] = field(default_factory=list)
+    # Overrides that would expose a Service without the port that they name, and so on numbers that nobody chose.
+    exposed_by_mistake: list[Problem] = field(default_factory=list)
 
     @property
     def errors(self) -> list[str]:
@@ -166,6 +177,7 @@ class _Previewer:
                 report.add(service, matches, objects, unseen)
             if name in given and applies:
                 self._placed.add(_key(matched.document))
+                self._preview.exposed_by_mistake += _exposed_by_mistake(matched.document, outcome, live, result.service)
             if name in given | entered and (applies or matched.record.pins):
                 warnings += self._remarks(matched, outcome, service, is_given=name in given)
                 is_idle_default = matched.input.is_default and not (
@@ -234,7 +246,16 @@ class _Previewer:
         name = get_nested(override.body, "spec", "target", "name") or "*"
         warning = f"{subject} waits, since namespace {namespace_of(override)} has no Service {target}"
         self._preview.services.append(ServiceDiff(Plan("unchanged", namespace, name, warnings=(warning,)), subject))
+        self._preview.absent_targets.append(warning)
         self._preview.waits = True
+
+
+def _exposed_by_mistake(override: Document, outcome: OverrideOutcome, live: Service, after: Service) -> list[Problem]:
+    if TYPE not in outcome.pinned or not exposes_further(pinned := type_of(after["spec"]), type_of(live["spec"])):
+        return []
+    effect = f"Nothing was written, because service/{key_of(live)[1]} would have become a {pinned} all the same"
+    missing = (message for reason, message in outcome.notes if reason == PORT_NOT_FOUND)
+    return [problem_at(override, ("spec", "template"), f"{message}. {effect}") for message in missing]
 
 
 def _is_acted_on(matched: MatchedOverride, shown: Collection[str]) -> bool:
