@@ -7,10 +7,14 @@ import pytest
 
 from moorline.engine.service.record import RECORD_ANNOTATION
 from tests.support.faults.proxy import Proxy, refusal
+from tests.support.manifests import service
 from tests.support.moving_values import by_profile, by_profile_alone, lacking, managed, plain, start, versions_since
-from tests.support.operator import API, HOME, free_port, install, running
+from tests.support.operator import API, HOME, Resource, free_port, install, resource, running, template
 from tests.support.overrides import CONFIGURATION, remove_overrides
 from tests.support.waiting import eventually
+
+RANGES = "loadBalancerSourceRanges"
+NOTE = {"annotations": {"note": "a"}}
 
 
 @pytest.fixture(scope="module")
@@ -85,3 +89,61 @@ def test_a_write_that_brings_a_pin_waits_while_its_override_cannot_be_read(clust
         proxy.rule = refuse_one_read
         cluster.apply(*plain(["note", "ranges"])).ok()
         assert refused and not any(map(lacking, versions_since(cluster, live)))
+
+
+def as_managed_service(metadata=None, **spec):
+    return resource("ManagedService", "web", template=template(metadata, **spec))
+
+
+def pinning(metadata=None, name="web", **spec):
+    pins = {"spec": {"sessionAffinity": "ClientIP", **spec}}
+    return resource("ServiceOverride", "pin", metadata, target={"name": name}, template=pins)
+
+
+@pytest.mark.parametrize("writer", [service, as_managed_service])
+@pytest.mark.parametrize("before", [{}, {"type": "LoadBalancer", RANGES: ["10.0.0.0/8"]}], ids=["exposed", "narrowed"])
+def test_a_load_balancer_is_never_without_the_ranges_that_its_override_has_just_gained(cluster, proxy, writer, before):
+    cluster.apply(writer(**before), pinning()).ok()
+    eventually(lambda: cluster.get("pin", "serviceoverrides", API)["status"]["lastGood"] and cluster.get())
+    live = cluster.get()
+    with lagging(proxy):
+        cluster.apply(writer(type="LoadBalancer"), pinning(**{RANGES: ["10.1.0.0/16"]})).ok()
+        eventually(lambda: cluster.get()["spec"][RANGES] == ["10.1.0.0/16"])
+    specs = [each["spec"] for each in versions_since(cluster, live)]
+    assert all(spec.get(RANGES) for spec in specs if spec["type"] == "LoadBalancer")
+
+
+@pytest.mark.parametrize("writer", [service, as_managed_service])
+def test_a_write_brings_no_exposing_type_without_its_node_port(cluster, proxy, writer):
+    taken = cluster.create(service("other", type="NodePort"))["spec"]["ports"][0]["nodePort"]
+    cluster.apply(writer(metadata=NOTE), flags=["--wait"]).ok()
+    live, exposing = cluster.get(), pinning(type="NodePort", ports=[{"name": "web", "nodePort": taken}])
+    with lagging(proxy):
+        cluster.apply(writer(), exposing).ok()
+        eventually(lambda: "note" not in cluster.get()["metadata"]["annotations"])
+    eventually(lambda: "Rejected" in str(cluster.get("pin", "serviceoverrides", API)["status"]["conditions"]))
+    assert {each["spec"]["type"] for each in versions_since(cluster, live)} == {"ClusterIP"}
+
+
+def test_the_operators_write_brings_no_exposing_type_that_nobody_would_take_out_again(cluster, proxy):
+    cluster.apply(as_managed_service(NOTE), flags=["--wait"]).ok()
+    cluster.apply(pinning({"labels": {"moorline.dev/shard": "absent"}}, type="LoadBalancer")).ok()
+    cluster.apply(as_managed_service(), flags=["--wait", "--timeout=20s"]).ok()
+    assert cluster.get()["spec"]["type"] == "ClusterIP"
+
+
+def test_only_its_own_overrides_profiles_are_read_and_a_bad_one_holds_nothing_up(cluster, proxy):
+    asked = []
+
+    async def refuse_profiles(call):
+        if call.resource == "serviceprofiles" and "fieldSelector" in call.query:
+            asked.append(call.query["fieldSelector"])
+            return refusal(403, "Forbidden")
+        return None
+
+    for name, target, profile in (("a", "other", "theirs"), ("b", "web", "not,valid"), ("c", "web", "ours")):
+        Resource(cluster, "ServiceOverride", name, target={"name": target}, profiles=[profile])
+    with lagging(proxy):
+        proxy.rule = refuse_profiles
+        Resource(cluster, "ManagedService", "web", template=template(type="NodePort")).ready()
+    assert set(asked) == {"metadata.name=ours"}

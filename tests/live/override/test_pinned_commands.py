@@ -280,3 +280,36 @@ def test_apply_warns_once_of_a_pin_that_would_not_hold(cluster, name, pins, warn
     first = cluster.apply(file).ok()
     assert first.out == "serviceoverride/pin created\n" and first.err.count(warning) == 1
     assert cluster.apply(file).ok().err == ""
+
+
+MISTYPED = {"type": "NodePort", "ports": [{"name": "wbe", "nodePort": 30079}]}
+
+
+@pytest.mark.parametrize("writer", [service(), resource("ManagedService", "web", template={"spec": service()["spec"]})])
+def test_nor_does_a_mistyped_port_expose_a_new_service(cluster, writer):
+    mark = cluster.sandbox.mark()
+    assert "would have become a NodePort" in cluster.apply(writer, override(**MISTYPED)).ok(2).err
+    assert cluster.writes(mark) == []
+
+
+def test_nor_does_one_in_a_profile(cluster):
+    def profile(spec):
+        return resource("ServiceProfile", cluster.namespace, template={"spec": spec})
+
+    cluster.create(service())
+    pin = resource("ServiceOverride", "pin", target={"name": "web"}, profiles=[cluster.namespace])
+    cluster.apply(profile({"sessionAffinity": "ClientIP"}), pin).ok()
+    assert "would have become a NodePort" in cluster.apply(profile(MISTYPED)).ok(2).err
+
+
+def test_a_port_that_one_of_several_targets_lacks_is_only_a_warning(cluster):
+    for name in ("web", "db"):
+        cluster.create(service(name, metadata={"labels": {"a": "b"}}, ports=[{"name": name, "port": 80}]))
+    pins = {"spec": {"type": "NodePort", "ports": [{"name": "web", "appProtocol": "http"}]}}
+    ran = cluster.apply(resource("ServiceOverride", "pin", target={"matchLabels": {"a": "b"}}, template=pins)).ok()
+    assert "service/db: spec.ports[web] matches no port" in ran.err
+
+
+def test_a_pin_that_a_new_service_lacks_is_reported_once(cluster):
+    ran = cluster.apply(service(), override(loadBalancerSourceRanges=["10.0.0.0/8"])).ok()
+    assert ran.err.count("needs type LoadBalancer") == 1

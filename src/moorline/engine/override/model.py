@@ -15,7 +15,7 @@ from moorline.meta.paths import Path
 CONFLICT = "Conflict"
 NOT_APPLICABLE = "NotApplicable"
 OVERRULED = "Overruled"  # A default that gives way to another override. That is no error.
-PORT_NOT_FOUND = "PortNotFound"
+NO_SUCH_PORT = "matches no port of the Service"  # in the note of PortNotFound
 WAITING = "WaitingForCreation"
 _CLUSTER_PREFIX = f"{CLUSTER_SERVICE_OVERRIDE.name}/"
 

@@ -8,9 +8,9 @@ from moorline.engine.override.defaults import is_left_unset
 from moorline.engine.override.endpoints import without_endpoint
 from moorline.engine.override.model import (
     CONFLICT,
+    NO_SUCH_PORT,
     NOT_APPLICABLE,
     OVERRULED,
-    PORT_NOT_FOUND,
     WAITING,
     OverrideInput,
     OverrideOptions,
@@ -176,10 +176,10 @@ class Resolution:
         for label in requested.unmatched_ports:
             known = ", ".join(owners.labels) or "none"
             message = (
-                f"spec.ports[{label}] matches no port of the Service ({known}), so only the override's other pins "
+                f"spec.ports[{label}] {NO_SUCH_PORT} ({known}), so only the override's other pins "
                 "apply; name one of those ports, or also set `port` to add a new one"
             )
-            outcome.notes.append((PORT_NOT_FOUND, message))
+            outcome.notes.append(("PortNotFound", message))
         if has_optional_node_ports(self._controlling_fields(self.values | requested.values)):
             return requested.values
         return {path: value for path, value in requested.values.items() if path not in requested.withdrawn}

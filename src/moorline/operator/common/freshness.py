@@ -1,13 +1,17 @@
 """Live reads before a write that would do harm if a cache had missed an edit or a deletion."""
 
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
-from moorline.kube.client import Client, KindNotServed
+from moorline.kube.client import Client
+from moorline.meta.errors import MoorlineError
 from moorline.meta.kinds import MANAGED_SERVICE, NAMESPACE, OVERRIDE_KINDS, SERVICE_PROFILE, STATEFUL_SET, Kind
 from moorline.meta.paths import LABELS, KubeObject, get_nested
-from moorline.meta.store import key_of
-from moorline.operator.runtime.cache import CacheReader, CacheUnavailable
+from moorline.meta.store import Key, key_of
+from moorline.meta.validation import host_name
+from moorline.operator.runtime.cache import CacheReader
 from moorline.operator.runtime.errors import StaleCache
+from moorline.resources.override.selection import target_of
 
 
 async def confirm_owner(client: Client, kind: Kind, owner: KubeObject) -> None:
@@ -32,20 +36,38 @@ async def confirm_declaration(client: Client, kind: Kind, owner: KubeObject, rea
             _check_unchanged(SERVICE_PROFILE, cached, await _profile(client, name))
 
 
-async def refresh_overrides(client: Client, namespace: str, reader: CacheReader) -> None:
-    """Puts the overrides that may bear on a namespace into the cache. One may have been stored a moment ago."""
+async def refresh_overrides(client: Client, service: Key, reader: CacheReader) -> None:
+    """Puts the overrides that may bear on a Service into the cache. One may have been stored a moment ago."""
+    namespace, name = service
     for kind in OVERRIDE_KINDS:
-        with suppress(CacheUnavailable, KindNotServed):
+        with _unless_refused():
             reader.wait_for(kind)
-            for override in await client.list_all(kind, namespace):
-                await cache_with_profiles(client, kind, override, reader)
+            targets = ((each, target_of(each)) for each in await client.list_all(kind, namespace))
+            found = [
+                override
+                for override, target in targets
+                if (target.name or name) == name and target.reaches(namespace, name, reader) is not False
+            ]
+            await refresh_profiles(client, found, reader)
+            for override in found:
+                reader.wrote(kind, override)
 
 
-async def cache_with_profiles(client: Client, kind: Kind, override: KubeObject, reader: CacheReader) -> None:
-    for name in get_nested(override, "spec", "profiles") or ():
-        if profile := await _profile(client, name):
-            reader.wrote(SERVICE_PROFILE, profile)
-    reader.wrote(kind, override)
+async def refresh_profiles(client: Client, overrides: Iterable[KubeObject], reader: CacheReader) -> None:
+    for name in {name for each in overrides for name in get_nested(each, "spec", "profiles") or ()}:
+        with _unless_refused():
+            if not host_name(name) and (profile := await _profile(client, name)):
+                reader.wrote(SERVICE_PROFILE, profile)
+
+
+@contextmanager
+def _unless_refused() -> Iterator[None]:
+    """A missing right or CRD does not pass with time, and must not hold up every write."""
+    try:
+        yield
+    except MoorlineError as error:
+        if error.retryable:
+            raise
 
 
 async def _profile(client: Client, name: str) -> KubeObject | None:

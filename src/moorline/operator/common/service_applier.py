@@ -129,7 +129,7 @@ class ServiceApplier:
                 if write.needs_fresh_declaration:
                     await confirm_declaration(self._client, kind, owner, reader)
                 if write.needs_latest_pins:
-                    await refresh_overrides(self._client, desired.namespace, reader)
+                    await refresh_overrides(self._client, write.key, reader)
                     options = replace(options, pins=replace(pins, brings_pins=True))
                 return await self._write(write, owner, request, options, reader)
 

@@ -164,6 +164,8 @@ class OwnPins:
             for each in matches
             if each.selects and not (each.error or _is_rejected(each))
             if each.record.accepted != each.fingerprint
+            # Only the controller's patch has the type and its node ports together, and waits for the finalizer.
+            if not (each.exposes_further_than(live, given) and (self.is_operator or each.pins_numbers))
             if self.is_operator
             or any(layer.source for layer in each.input.layers or ())
             or (

@@ -17,7 +17,6 @@ from moorline.meta.kinds import (
     SERVICE_PROFILE,
     Kind,
 )
-from moorline.meta.objects import is_stored_copy
 from moorline.meta.paths import Path
 from moorline.meta.store import Key, key_of
 from moorline.resources.lookup import name_of, namespace_of, subject_of
@@ -28,7 +27,7 @@ from moorline.workflows.apply.events import ObjectRef
 from moorline.workflows.apply.run import Run
 from moorline.workflows.diff import pin_errors, preview_after_writes
 from moorline.workflows.ended_pins import keep_values, wait_for_operator
-from moorline.workflows.input.needed_overrides import LackingOverrides, OverrideEdit, may_end_pins
+from moorline.workflows.input.needed_overrides import LackingOverrides, OverrideEdit, is_edited_by_input, may_end_pins
 from moorline.workflows.installed_crds import dropped_fields, unserved_rules
 from moorline.workflows.preview.overrides import pin_doubts
 from moorline.workflows.prove_pins import prove_pins
@@ -62,13 +61,8 @@ class ResourceWriter:
 
     async def check_targets(self) -> None:
         """Warns of pins that would not hold. Raises InvalidInput if a Service would be exposed in spite of that."""
-        catalog = self._evaluation.input_set.catalog
-        edited = [
-            document
-            for kind, document in self._evaluation.resources
-            if kind == SERVICE_OVERRIDE and not is_stored_copy(document.body)
-            if plan_resource(kind, document.body, catalog.stored(kind, *key_of(document.body))).action != "unchanged"
-        ]
+        catalog, given = self._evaluation.input_set.catalog, self._evaluation.overrides
+        edited = [each for each in given if namespace_of(each) and is_edited_by_input(each, catalog)]
         if not edited or self._run.options.dry_run == "server":
             return
         try:
@@ -79,10 +73,14 @@ class ResourceWriter:
             return
         if preview.exposed_by_mistake:
             raise InvalidInput(preview.exposed_by_mistake)
-        uncomposed = {as_clause(error) for _, error in self.lacking.uncomposed}  # `store` reports those.
-        for warning in (*preview.errors, *preview.absent_targets):
-            if warning not in uncomposed:
-                self._run.warn(warning)
+        # `store` reports a missing profile, a create the pins that it lacks, and --fail-on every error.
+        reported = {as_clause(error) for _, error in self.lacking.uncomposed}
+        created = [
+            f": service/{each.key[1]}: " for each in self._evaluation.services if each.key not in self._session.live
+        ]
+        unheld = (text for text in preview.errors if text not in reported and not any(name in text for name in created))
+        for warning in (*(() if self._run.options.fail_on else unheld), *preview.absent_targets):
+            self._run.warn(warning)
 
     async def store_overrides_first(self) -> None:
         """A Service is written with its pins, and the operator would take out those of an override that it lacks."""

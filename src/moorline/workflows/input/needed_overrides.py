@@ -19,6 +19,7 @@ from moorline.engine.service.types import Service
 from moorline.manifest.documents import Document
 from moorline.meta.errors import MoorlineError, as_clause
 from moorline.meta.kinds import SERVICE_PROFILE
+from moorline.meta.objects import is_stored_copy
 from moorline.meta.paths import Path, covers, get_nested
 from moorline.meta.store import Key, key_of
 from moorline.resources.lookup import Lookup, namespace_of, subject_of
@@ -92,8 +93,7 @@ def _sharing_with_first(edits: Sequence[OverrideEdit]) -> list[OverrideEdit]:
 
 
 def _edit(override: Document, writes: Sequence[Write], objects: Lookup) -> OverrideEdit:
-    profiles = (objects.get(SERVICE_PROFILE, "", name) for name in get_nested(override.body, "spec", "profiles") or ())
-    edit = OverrideEdit(override, [each for each in (*profiles, override) if each and each.source])
+    edit = OverrideEdit(override, _files_of(override, objects))
     targets = [each for each in writes if not each.is_managed and is_target(each.desired, override, objects)]
     edit.targets = [each.key for each in targets]
     for write in writes:
@@ -109,9 +109,19 @@ def _edit(override: Document, writes: Sequence[Write], objects: Lookup) -> Overr
     return edit
 
 
-def _is_edited(profile: Document, objects: Lookup) -> bool:
-    stored = objects.stored(SERVICE_PROFILE, *key_of(profile.body))
-    return plan_resource(SERVICE_PROFILE, profile.body, stored).action != "unchanged"
+def _files_of(override: Document, objects: Lookup) -> list[Document]:
+    profiles = (objects.get(SERVICE_PROFILE, "", name) for name in get_nested(override.body, "spec", "profiles") or ())
+    return [each for each in (*profiles, override) if each and each.source]
+
+
+def _is_edited(document: Document, objects: Lookup) -> bool:
+    kind = SERVICE_PROFILE if SERVICE_PROFILE.describes(document.body) else kind_of(document.body)
+    return plan_resource(kind, document.body, objects.stored(kind, *key_of(document.body))).action != "unchanged"
+
+
+def is_edited_by_input(override: Document, objects: Lookup) -> bool:
+    """Whether the input creates or changes it, or one of its profiles. Restoring a dump is no edit."""
+    return any(_is_edited(each, objects) for each in _files_of(override, objects) if not is_stored_copy(each.body))
 
 
 def is_on_record(write: Write, live: Service, subject: str, paths: set[Path]) -> bool:

@@ -1,6 +1,6 @@
 """Overrides on the command line: checking them, and showing what the operator would make of them."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
@@ -9,8 +9,8 @@ from moorline.engine.override.apply import pin
 from moorline.engine.override.managed_fields import read_records
 from moorline.engine.override.model import (
     CONFLICT,
+    NO_SUCH_PORT,
     OVERRULED,
-    PORT_NOT_FOUND,
     WAITING,
     OverrideOptions,
     OverrideOutcome,
@@ -37,7 +37,7 @@ from moorline.resources.override.matching import (
     target_keys,
 )
 from moorline.resources.override.own_pins import unseen_rules
-from moorline.resources.override.selection import describe_target, mode_of, selects
+from moorline.resources.override.selection import describe_target, mode_of, selects, target_of
 from moorline.upstream.registry import stall_warning
 from moorline.workflows.preview.end_state import as_written, pins_in
 from moorline.workflows.preview.pin_checks import doubts
@@ -177,7 +177,8 @@ class _Previewer:
                 report.add(service, matches, objects, unseen)
             if name in given and applies:
                 self._placed.add(_key(matched.document))
-                self._preview.exposed_by_mistake += _exposed_by_mistake(matched.document, outcome, live, result.service)
+                if TYPE in outcome.pinned:
+                    self._check_exposure(matched.document, (why for _, why in outcome.notes), live, result.service)
             if name in given | entered and (applies or matched.record.pins):
                 warnings += self._remarks(matched, outcome, service, is_given=name in given)
                 is_idle_default = matched.input.is_default and not (
@@ -219,9 +220,24 @@ class _Previewer:
         for key, override in self._given.items():
             if is_selected(service, plan.namespace, override, known or self._objects):
                 self._placed.add(key)
+                if plan.intent.holders.get(TYPE) == key[1]:
+                    self._check_exposure(
+                        override, (why for by, why in plan.intent.unheld_pins if by == key[1]), None, service
+                    )
                 for subject, why in plan.intent.unheld_pins if mode_of(override.body) == "Enforce" else ():
                     if subject == key[1]:
                         self._unheld.setdefault((key, why), []).append((plan.namespace, plan.name))
+
+    def _check_exposure(self, override: Document, notes: Iterable[str], live: Service | None, after: Service) -> None:
+        """For an override that pins the type. Among Services that it selects by labels, some may lack a port."""
+        name, pinned = target_of(override.body).name, type_of(after["spec"])
+        if name and exposes_further(pinned, type_of(live["spec"]) if live else None):
+            effect = f"Nothing was written, because service/{name} would have become a {pinned} all the same"
+            self._preview.exposed_by_mistake += (
+                problem_at(override, ("spec", "template"), f"{note}. {effect}")
+                for note in notes
+                if NO_SUCH_PORT in note
+            )
 
     def finish(self) -> OverridePreview:
         preview = self._preview
@@ -248,14 +264,6 @@ class _Previewer:
         self._preview.services.append(ServiceDiff(Plan("unchanged", namespace, name, warnings=(warning,)), subject))
         self._preview.absent_targets.append(warning)
         self._preview.waits = True
-
-
-def _exposed_by_mistake(override: Document, outcome: OverrideOutcome, live: Service, after: Service) -> list[Problem]:
-    if TYPE not in outcome.pinned or not exposes_further(pinned := type_of(after["spec"]), type_of(live["spec"])):
-        return []
-    effect = f"Nothing was written, because service/{key_of(live)[1]} would have become a {pinned} all the same"
-    missing = (message for reason, message in outcome.notes if reason == PORT_NOT_FOUND)
-    return [problem_at(override, ("spec", "template"), f"{message}. {effect}") for message in missing]
 
 
 def _is_acted_on(matched: MatchedOverride, shown: Collection[str]) -> bool:

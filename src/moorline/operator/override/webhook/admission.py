@@ -20,7 +20,7 @@ from moorline.operator.common.context import Context
 from moorline.operator.override import rule_checks
 from moorline.operator.override.server_checks import refusal_of
 from moorline.operator.override.webhook import review
-from moorline.operator.override.webhook.brought_pins import refresh_brought_overrides
+from moorline.operator.override.webhook.brought_pins import brought_overrides, refresh_brought_overrides
 from moorline.operator.override.webhook.create import CreatePinner
 from moorline.operator.override.webhook.deletion_hold import HOLD_MESSAGE, DeletionHold
 from moorline.operator.override.webhook.reachability import PROBE_ANSWER
@@ -127,7 +127,8 @@ class AdmissionHandler:
             is_pinned = any(record.pins for name, record in read_records(stored).items() if _is_among(name, matches))
             refusal = f"the Service {TOO_LARGE}" if is_pinned else rule_checks.size_refusal(given, matches)
             return review.denied(request, refusal) if refusal else review.allowed(request)
-        write = await self._pinned_update(Update(given, stored, known, matches, self._options.allow_external_ips))
+        update = Update(given, stored, known, matches, self._options.allow_external_ips, brought_overrides(request))
+        write = await self._pinned_update(update)
         if isinstance(write, str):
             return review.denied(request, write)
         return review.pinned_response(request, write.service, self._with_resends(request, write), write.overridden)

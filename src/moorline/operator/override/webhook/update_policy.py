@@ -1,6 +1,6 @@
 """The ways to pin one update, from the most pins to the fewest. No I/O."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from moorline.engine.override.managed_fields import read_records
@@ -26,6 +26,7 @@ class Update:
     known: Records  # from `records_of`
     matches: Sequence[MatchedOverride]
     allow_external_ips: bool
+    brought: Collection[str] = ()  # the overrides of which a write of Moorline's own has new pins
 
     @property
     def brings_records(self) -> bool:
@@ -36,8 +37,17 @@ class Update:
         options = OverrideOptions(self.allow_external_ips, is_pinned_already=self.brings_records)
         return pin_write(self.given, self.stored, inputs, self.known, options)
 
+    def _latest(self) -> list[OverrideInput]:
+        """By the layers that the server has accepted so far, a pin that was brought would be taken out again."""
+        return [
+            replace(matched.first_pins, fingerprint="")  # The controller has yet to try all of them.
+            if matched.input.name in self.brought and matched.selects and not matched.exposes_further_than(self.given)
+            else usual
+            for matched, usual in zip(self.matches, inputs_for_update(self.matches, self.stored), strict=True)
+        ]
+
     def with_all_pins(self) -> PinnedWrite:
-        return self._pinned(inputs_for_update(self.matches, self.stored))
+        return self._pinned(self._latest())
 
     def needs_proof(self, write: PinnedWrite) -> bool:
         """A new key or port can clash with a pin that the server has accepted, or go over a quota with it."""
@@ -46,7 +56,7 @@ class Update:
 
     def with_fewer_pins(self) -> Iterator[PinnedWrite]:
         """The pins in effect, and then only those that an outage would not lift. The cluster's rules give way last."""
-        latest = inputs_for_update(self.matches, self.stored)
+        latest = self._latest()
         in_effect = [matched.in_effect for matched in self.matches]
         critical = [
             replace(each, skipped_paths=tuple(path for path in each.record if not critical_types([path])))
