@@ -1,5 +1,6 @@
 """A Service is written just after its override, and the operator's watch may not have that edit yet."""
 
+import asyncio
 import json
 from contextlib import contextmanager
 
@@ -80,10 +81,10 @@ def test_a_write_that_brings_a_pin_waits_while_its_override_cannot_be_read(clust
     live, refused = start(cluster, plain(["note"])), []
 
     async def refuse_one_read(call):
-        if call.path.endswith("/serviceoverrides/pin") and call.method == "GET" and not refused:
+        if call.resource == "serviceoverrides" and call.is_list and not refused:
             refused.append(call)
-            return refusal(403, "Forbidden")
-        return None
+            await asyncio.sleep(2)  # Longer than the webhook waits.
+        return
 
     with lagging(proxy):
         proxy.rule = refuse_one_read
@@ -113,13 +114,12 @@ def test_a_load_balancer_is_never_without_the_ranges_that_its_override_has_just_
     assert all(spec.get(RANGES) for spec in specs if spec["type"] == "LoadBalancer")
 
 
-@pytest.mark.parametrize("writer", [service, as_managed_service])
-def test_a_write_brings_no_exposing_type_without_its_node_port(cluster, proxy, writer):
+def test_the_operators_write_brings_no_exposing_type_without_its_node_port(cluster, proxy):
     taken = cluster.create(service("other", type="NodePort"))["spec"]["ports"][0]["nodePort"]
-    cluster.apply(writer(metadata=NOTE), flags=["--wait"]).ok()
+    cluster.apply(as_managed_service(metadata=NOTE), flags=["--wait"]).ok()
     live, exposing = cluster.get(), pinning(type="NodePort", ports=[{"name": "web", "nodePort": taken}])
     with lagging(proxy):
-        cluster.apply(writer(), exposing).ok()
+        cluster.apply(as_managed_service(), exposing).ok()
         eventually(lambda: "note" not in cluster.get()["metadata"]["annotations"])
     eventually(lambda: "Rejected" in str(cluster.get("pin", "serviceoverrides", API)["status"]["conditions"]))
     assert {each["spec"]["type"] for each in versions_since(cluster, live)} == {"ClusterIP"}
@@ -147,3 +147,33 @@ def test_only_its_own_overrides_profiles_are_read_and_a_bad_one_holds_nothing_up
         proxy.rule = refuse_profiles
         Resource(cluster, "ManagedService", "web", template=template(type="NodePort")).ready()
     assert set(asked) == {"metadata.name=ours"}
+
+
+def test_ranges_that_move_to_a_new_override_stay_while_the_old_one_gains_a_pin(cluster, proxy):
+    private = {RANGES: ["10.0.0.0/8"]}
+    live = start(cluster, [service(type="LoadBalancer", metadata=NOTE), pinning(**private)])
+    edited = resource("ServiceOverride", "pin", target={"name": "web"}, template={"metadata": NOTE})
+    new = resource("ServiceOverride", "guard", target={"name": "web"}, template={"spec": private})
+    with lagging(proxy):
+        cluster.apply(service(type="LoadBalancer"), edited, new).ok()
+    cluster.apply(edited, new, flags=["--wait", "--timeout=20s"]).ok()
+    assert all(each["spec"].get(RANGES) for each in versions_since(cluster, live))
+
+
+@pytest.mark.parametrize("writer", [service, as_managed_service])
+def test_an_edit_that_the_server_rejects_does_not_cost_the_load_balancer(cluster, proxy, writer):
+    taken = cluster.create(service("holder", type="NodePort"))["spec"]["ports"][0]["nodePort"]
+    live = start(cluster, [writer(metadata=NOTE), pinning(type="LoadBalancer", **{RANGES: ["10.0.0.0/8"]})])
+    with lagging(proxy):
+        cluster.apply(writer(), pinning(type="NodePort", ports=[{"name": "web", "nodePort": taken}])).ok()
+        eventually(lambda: "note" not in cluster.get()["metadata"]["annotations"])
+    eventually(lambda: "Rejected" in str(cluster.get("pin", "serviceoverrides", API)["status"]["conditions"]))
+    assert {each["spec"]["type"] for each in versions_since(cluster, live)} == {"LoadBalancer"}
+
+
+def test_a_type_that_moves_from_a_managed_service_to_an_override_keeps_the_load_balancer(cluster, proxy):
+    live = start(cluster, [as_managed_service(NOTE, type="LoadBalancer"), pinning()])
+    with lagging(proxy):
+        cluster.apply(as_managed_service(), pinning(type="LoadBalancer")).ok()
+        eventually(lambda: "note" not in cluster.get()["metadata"]["annotations"])
+    assert {each["spec"]["type"] for each in versions_since(cluster, live)} == {"LoadBalancer"}

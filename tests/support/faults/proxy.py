@@ -119,12 +119,12 @@ class Proxy:
     def silence_watches(self, *resources):
         """All of them, or those of these resources. For good: they carry nothing more, and do not end."""
 
-        async def silence():
+        def silence():
             for transport in self._watches:
                 if not resources or self._watched[transport] in resources:
                     self._watches[transport] = False
 
-        self._run(silence())
+        self._loop.call_soon_threadsafe(silence)
 
     def cut_watches(self):
         async def cut():

@@ -39,7 +39,7 @@ from moorline.engine.service.fields import (
 )
 from moorline.engine.service.types import ServicePort, ServiceSpec
 from moorline.meta.errors import InvalidInput
-from moorline.meta.paths import PORTS, Path, covers, format_path, get_nested
+from moorline.meta.paths import ANNOTATIONS, PORTS, Path, covers, format_path, get_nested
 
 # The fields that decide which others may be set.
 CONTROLLING_FIELDS = {path for known in CONDITIONAL.values() if known.only_if for path in known.only_if.reads}
@@ -214,7 +214,20 @@ class Resolution:
         except InvalidInput:
             return {}
         applied = (self._last_good(other) for other in self._overrides.values() if wanted)
-        return {path: value for values in applied for path, value in values.items() if path in wanted}
+        brought = {
+            path: value for path, value in wanted.items() if override.brings_pending and self._is_due(path, value)
+        }
+        return {path: value for values in applied for path, value in values.items() if path in wanted} | brought
+
+    def _is_due(self, path: Path, value: Any) -> bool:
+        """Whether a pending pin cannot wait. A new type or number can: the server may refuse the edit as a whole."""
+        if value is None or (stored := self._original.stored) is None:
+            return False
+        if satisfies(path, stored.get(path), value) or path in (RANGES, RANGES_ANNOTATION):
+            return True
+        # On a load balancer that exists, a new annotation can cost the address.
+        is_dropped = stored.get(path) is not None and self._original.view.get(path) is None
+        return path[:2] == ANNOTATIONS and (is_dropped or type_of(self._stored) != "LoadBalancer")
 
     def _last_good(self, override: OverrideInput) -> dict[Path, Any]:
         """The recorded values that are in effect. A pin that is not gets its oldest, which the server has taken."""

@@ -38,22 +38,22 @@ async def confirm_declaration(client: Client, kind: Kind, owner: KubeObject, rea
 
 async def refresh_overrides(client: Client, service: Key, reader: CacheReader) -> None:
     """Puts the overrides that may bear on a Service into the cache. One may have been stored a moment ago."""
-    namespace, name = service
     for kind in OVERRIDE_KINDS:
         with _unless_refused():
             reader.wait_for(kind)
-            targets = ((each, target_of(each)) for each in await client.list_all(kind, namespace))
-            found = [
-                override
-                for override, target in targets
-                if (target.name or name) == name and target.reaches(namespace, name, reader) is not False
-            ]
-            await refresh_profiles(client, found, reader)
-            for override in found:
+            listed = await client.list_all(kind, service[0])
+            await _refresh_profiles(client, (each for each in listed if _may_target(each, service, reader)), reader)
+            # All at once. A pin that moves between two of them would lapse if only the edit that ends it were cached.
+            for override in listed:
                 reader.wrote(kind, override)
 
 
-async def refresh_profiles(client: Client, overrides: Iterable[KubeObject], reader: CacheReader) -> None:
+def _may_target(override: KubeObject, service: Key, reader: CacheReader) -> bool:
+    target = target_of(override)
+    return (target.name or service[1]) == service[1] and target.reaches(*service, reader) is not False
+
+
+async def _refresh_profiles(client: Client, overrides: Iterable[KubeObject], reader: CacheReader) -> None:
     for name in {name for each in overrides for name in get_nested(each, "spec", "profiles") or ()}:
         with _unless_refused():
             if not host_name(name) and (profile := await _profile(client, name)):

@@ -101,20 +101,9 @@ class MatchedOverride:
         has_pins = record.pinned or record.accepted == self.fingerprint
         return self.selects and self.can_restore and not has_pins and not selects(self.document.body, stored)
 
-    def exposes_further_than(self, *services: Service) -> bool:
-        """Whether its latest layers pin a type that reaches further than that of each of these."""
-        pinned = next(filter(None, (spec.get("type") for spec in reversed(self._specs))), None)
-        return all(exposes_further(pinned, type_of(each["spec"])) for each in services)
-
-    @property
-    def pins_numbers(self) -> bool:
-        """Whether its latest layers ask for a node port, which may be taken."""
-        listed = (port for spec in self._specs for port in spec.get("ports") or ())
-        return any(get_nested(port, "nodePort") for port in listed)
-
-    @property
-    def _specs(self) -> list[Json]:
-        return [spec for layer in self.input.layers or () if isinstance(spec := layer.body.get("spec"), dict)]
+    def bringing_pending(self, usual: OverrideInput) -> OverrideInput:
+        """`usual`, and those of its latest pins that cannot wait for the controller. It ends no pin."""
+        return replace(usual, pending_layers=self.input.layers or (), brings_pending=True) if self.selects else usual
 
     @property
     def can_restore(self) -> bool:

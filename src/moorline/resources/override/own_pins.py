@@ -47,7 +47,8 @@ class OwnPins:
     is_operator: bool = False
     # The declaration was read from a cluster, so a pinned value in it is not the writer's own.
     is_copy: bool = False
-    # An update also gets the pins that it brings about, but for those of `stored_later`.
+    # An update also gets the pins that it brings about, but for those of `stored_later`. The operator's gets only
+    # those that cannot wait, since its own controller sets the rest.
     brings_pins: bool = False
     stored_later: frozenset[str] = frozenset()
     # `apply` only: the overrides on record that are known not to exist.
@@ -108,7 +109,8 @@ class OwnPins:
         if not (records or brought):
             return Pinned(given, warnings=warnings) if warnings else None
         allowed = OverrideOptions(options.allow_external_ips)
-        pinned = pin_own_write(given, live, origin, inputs, declares, allowed, is_copy=self.is_copy, edited=brought)
+        edited = () if self.is_operator else brought
+        pinned = pin_own_write(given, live, origin, inputs, declares, allowed, is_copy=self.is_copy, edited=edited)
         return replace(pinned, warnings=warnings)
 
     def over_create(
@@ -164,8 +166,6 @@ class OwnPins:
             for each in matches
             if each.selects and not (each.error or _is_rejected(each))
             if each.record.accepted != each.fingerprint
-            # Only the controller's patch has the type and its node ports together, and waits for the finalizer.
-            if not (each.exposes_further_than(live, given) and (self.is_operator or each.pins_numbers))
             if self.is_operator
             or any(layer.source for layer in each.input.layers or ())
             or (
@@ -181,6 +181,8 @@ class OwnPins:
     ) -> "OverrideInput":
         if _left_out([matched], options):
             return matched.in_effect
+        if is_brought and self.is_operator:
+            return matched.bringing_pending(usual)
         # With no fingerprint, the record does not claim that the server has accepted these layers.
         return self._vetted(replace(matched.input, fingerprint="") if is_brought else usual, matched, matched.record)
 

@@ -4,14 +4,12 @@ import asyncio
 
 from moorline.engine.override.managed_fields import read_records
 from moorline.meta.patches import FIELD_MANAGER
-from moorline.meta.paths import Json, KubeObject
-from moorline.meta.store import key_of
+from moorline.meta.paths import KubeObject
 from moorline.operator.common.context import Context
-from moorline.operator.common.freshness import refresh_profiles
+from moorline.operator.common.freshness import refresh_overrides
 from moorline.operator.override.webhook.review import writer_of
 from moorline.operator.override.webhook.update_policy import with_new_pins
 from moorline.resources.override.matching import overrides_for
-from moorline.resources.override.selection import kind_of
 
 # What is left of the API server's timeout after a create's proof.
 _SECONDS = 1.2
@@ -28,13 +26,10 @@ async def refresh_brought_overrides(context: Context, request: KubeObject) -> No
     """By an older version of its override, a new pin would be taken out. Raises MoorlineError or TimeoutError."""
     if not (names := brought_overrides(request)):
         return
-    client, reader, found = context.non_leader_client, context.caches.reader(), list[Json]()
-    async with asyncio.timeout(_SECONDS):
-        for matched in overrides_for(request["object"], request["namespace"], reader):
-            # A create's record says which layers its pins came from, and an update's does not.
-            is_known = request["operation"] == "CREATE" and matched.record.accepted == matched.fingerprint
-            if matched.input.name in names and not is_known:
-                found += filter(None, [await client.get(kind_of(matched.resource), *key_of(matched.resource))])
-        await refresh_profiles(client, found, reader)
-    for override in found:
-        reader.wrote(kind_of(override), override)
+    given, namespace, reader = request["object"], request["namespace"], context.caches.reader()
+    if request["operation"] == "CREATE":  # Its record says which layers the pins came from, and an update's does not.
+        matches = overrides_for(given, namespace, reader)
+        names -= {each.input.name for each in matches if each.record.accepted == each.fingerprint}
+    if names:
+        async with asyncio.timeout(_SECONDS):
+            await refresh_overrides(context.non_leader_client, (namespace, given["metadata"].get("name", "")), reader)

@@ -40,9 +40,7 @@ class Update:
     def _latest(self) -> list[OverrideInput]:
         """By the layers that the server has accepted so far, a pin that was brought would be taken out again."""
         return [
-            replace(matched.first_pins, fingerprint="")  # The controller has yet to try all of them.
-            if matched.input.name in self.brought and matched.selects and not matched.exposes_further_than(self.given)
-            else usual
+            matched.bringing_pending(usual) if matched.input.name in self.brought else usual
             for matched, usual in zip(self.matches, inputs_for_update(self.matches, self.stored), strict=True)
         ]
 
