@@ -177,3 +177,16 @@ def test_a_type_that_moves_from_a_managed_service_to_an_override_keeps_the_load_
         cluster.apply(as_managed_service(), pinning(type="LoadBalancer")).ok()
         eventually(lambda: "note" not in cluster.get()["metadata"]["annotations"])
     assert {each["spec"]["type"] for each in versions_since(cluster, live)} == {"LoadBalancer"}
+
+
+def test_renumbering_a_pinned_port_together_with_its_service_leaks_no_node_port(cluster, proxy):
+    def files(number):
+        """With each number, one more annotation moves from the Service to the override."""
+        own, pinned = ({f"note-{n}": "a" for n in each} for each in (range(number, 30064), range(30060, number)))
+        pins = {"metadata": {"annotations": pinned}, "spec": {"ports": [{"name": "b", "port": 90, "nodePort": number}]}}
+        pin = resource("ServiceOverride", "pin", target={"name": "web"}, template=pins)
+        return service(type="NodePort", metadata={"annotations": own}), pin
+
+    for number in range(30060, 30064):
+        cluster.apply(*files(number), flags=["--wait", "--timeout=20s"]).ok()
+        assert cluster.get()["spec"]["ports"][1]["nodePort"] == number

@@ -5,6 +5,7 @@ from functools import partial
 
 from moorline.engine.override.managed_fields import read_records
 from moorline.engine.override.model import OverrideInput, OverrideOptions, OverrideOutcome
+from moorline.engine.service.allocations import allocations
 from moorline.engine.service.types import SERVICE, Service
 from moorline.executor.server_schema import ServerSchema
 from moorline.meta.errors import InvalidInput, MoorlineError
@@ -18,7 +19,7 @@ from moorline.operator.override.missing_class import MissingClassCheck
 from moorline.operator.override.patch import patch_service
 from moorline.operator.override.progress import ProgressBoard
 from moorline.operator.override.rule_checks import patch_refusal
-from moorline.operator.override.target_policy import REJECTED, Target, TargetPolicy
+from moorline.operator.override.target_policy import REJECTED, Target, TargetPolicy, Write
 from moorline.operator.override.target_report import TargetReport, difference_report, report_on
 from moorline.operator.runtime.cache import CacheReader
 from moorline.operator.runtime.conditions import ReconcileResult, worst
@@ -30,6 +31,9 @@ from moorline.resources.override.selection import kind_of, selects, target_of
 from moorline.resources.status import TargetEntry
 
 _DONE = ReconcileResult("ready", "AsDeclared", "")
+# An override is often edited just before its Service is written. If that write lands in the middle of our patch, the
+# API server leaks the patch's new node port for ten minutes. If it lands first, the patch fails before it allocates.
+_BEFORE_CLAIM_SECONDS = 0.3
 
 
 class TargetReconciler:
@@ -168,6 +172,8 @@ class TargetReconciler:
             return ReconcileResult("stalled", REJECTED, f"service/{key_of(target.service)[1]}: {why}")
         if delayed := self._policy.delay(target, step, write):
             return delayed
+        if _claims_number_for_edit(target, own, write):
+            await self._context.clock.sleep(_BEFORE_CLAIM_SECONDS)
         self._context.shutdown.check()
         for matched in target.matches:
             await self._confirmations.confirm(matched.resource, target.service, reader)
@@ -175,6 +181,11 @@ class TargetReconciler:
             await confirm_namespace_labels(self._context.client, key_of(target.service)[0], reader)
         patched = await patch_service(self._context, target.matched.resource, target.service, step, write, reader)
         return self._policy.after_patch(target, step, patched)
+
+
+def _claims_number_for_edit(target: Target, own: OverrideInput, write: Write) -> bool:
+    is_edit = own is target.matched.input and target.record.accepted not in ("", own.fingerprint)
+    return is_edit and bool(allocations(write.result.service["spec"]) - allocations(target.service["spec"]))
 
 
 def _too_large(service: Service) -> ReconcileResult:

@@ -11,7 +11,7 @@ from moorline.engine.override.record import OverrideRecord, Records
 from moorline.engine.service import ports
 from moorline.engine.service.normalize import writable_copy
 from moorline.engine.service.types import Service
-from moorline.meta.paths import ANNOTATIONS, LABELS, KubeObject, get_nested
+from moorline.meta.paths import ANNOTATIONS, LABELS, KubeObject, Path, get_nested
 from moorline.meta.store import Key
 from moorline.resources.lookup import Lookup
 from moorline.resources.override.matching import MatchedOverride, inputs_for_update, overrides_for, target_entry
@@ -90,13 +90,15 @@ def matches_of(given: Service, stored: Service, namespace: str, objects: Lookup)
 
 def with_new_pins(records: Records, known: Records) -> set[str]:
     """The overrides whose record has a pin, or a pinned value, that `known` lacks."""
-    found = set()
-    for name, record in records.items():
-        earlier = known.get(name, OverrideRecord())
-        for path in record.pinned:
-            if path not in earlier.pinned or record.pins[path].applied[0] not in earlier.pins[path].applied:
-                found.add(name)
-    return found
+    return {name for name, record in records.items() if new_pins(record, known.get(name, OverrideRecord()))}
+
+
+def new_pins(record: OverrideRecord, earlier: OverrideRecord) -> list[Path]:
+    return [
+        path
+        for path in record.pinned
+        if path not in earlier.pinned or record.pins[path].applied[0] not in earlier.pins[path].applied
+    ]
 
 
 def _shape(service: Service) -> set[object]:
