@@ -266,8 +266,9 @@ class FrozenLeader(LapsedLease):
         eventually(lambda: rig.operator.probe("/readyz")[0] == 200, TIMEOUT)
         eventually(lambda: self._has_resumed(thawed_at), TIMEOUT)
         rig.wait_for_caches()
-        # Any replica may try for the Lease, and register its certificate.
+        # Any replica may try for the Lease, register its certificate, and send a dry run to check the webhook.
         late = [call for call in self.proxy.writes if call.who == rig.name and call.at > thawed_at]
+        late = [call for call in late if "dryRun" not in call.query]
         assert {call.resource for call in late} <= {"leases", "mutatingwebhookconfigurations"}, late
         assert not any(call.took_effect for call in late if call.resource == "leases")
 
