@@ -190,3 +190,24 @@ def test_renumbering_a_pinned_port_together_with_its_service_leaks_no_node_port(
     for number in range(30060, 30064):
         cluster.apply(*files(number), flags=["--wait", "--timeout=20s"]).ok()
         assert cluster.get()["spec"]["ports"][1]["nodePort"] == number
+
+
+def test_no_service_is_made_for_a_pod_that_a_stale_stateful_set_still_has(cluster, proxy):
+    sets, reads = ("statefulsets", "apps/v1"), []
+    pods = {"metadata": {"labels": {"app": "a"}}, "spec": {"containers": [{"name": "c", "image": "none"}]}}
+    spec = {"replicas": 2, "selector": {"matchLabels": {"app": "a"}}, "template": pods, "serviceName": "db"}
+    cluster.create({"metadata": {"name": "db"}, "spec": spec}, *sets)
+    per_pod = {"perPod": {"statefulSet": "db"}, "template": template()}
+    Resource(cluster, "ManagedService", "first", **per_pod).ready()
+
+    async def note_reads(call):
+        reads.append(call.path)
+
+    with lagging(proxy):
+        proxy.silence_watches("statefulsets")
+        proxy.rule = note_reads
+        cluster.edit({"spec": {"replicas": 1}}, "db", *sets)
+        second = Resource(cluster, "ManagedService", "second", **per_pod)
+        eventually(lambda: cluster.get("second-1") or sum(path.endswith("/statefulsets/db") for path in reads) > 1)
+    second.ready()
+    assert not any(b'"second-1"' in call.body for call in proxy.writes if call.resource == "services")

@@ -135,7 +135,9 @@ class ApplyPolicy:
             return Skip(ApplyResult(result, live, failed_replacement=failed))
         if delayed := self._rejections.delay(key, declaration, live) or (self._fights.delay(key) if live else None):
             return Skip(ApplyResult(delayed, live))
-        is_repair, needs_fresh = is_redeclared and bool(live), bool(live or options.previous_spec)
+        # After a scale-down, nothing on record says that a pod's Service was deleted on purpose.
+        needs_fresh = bool(live or options.previous_spec or get_nested(owner, "spec", "perPod"))
+        is_repair = is_redeclared and bool(live)
         own = _own_declaration(request, owner) if get_nested(owner, "spec", "follow") else declaration
         return Write(
             key, declaration, is_repair, needs_fresh, begins_replacement, own, plan, _needs_latest_pins(plan, live)
