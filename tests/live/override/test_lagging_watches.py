@@ -15,6 +15,7 @@ from tests.support.overrides import CONFIGURATION, remove_overrides
 from tests.support.waiting import eventually
 
 RANGES = "loadBalancerSourceRanges"
+SCHEME = "networking.gke.io/load-balancer-type"
 NOTE = {"annotations": {"note": "a"}}
 
 
@@ -211,3 +212,26 @@ def test_no_service_is_made_for_a_pod_that_a_stale_stateful_set_still_has(cluste
         eventually(lambda: cluster.get("second-1") or sum(path.endswith("/statefulsets/db") for path in reads) > 1)
     second.ready()
     assert not any(b'"second-1"' in call.body for call in proxy.writes if call.resource == "services")
+
+
+@pytest.mark.parametrize("holder", ["owner", "override"])
+def test_an_edit_that_the_server_rejects_replaces_no_restriction(cluster, proxy, holder):
+    def files(note, own, pinned, ports=()):
+        def restricting(scheme=None, ranges=None):
+            return ({SCHEME: scheme}, {RANGES: [ranges]}) if scheme else ({}, {})
+
+        (own_notes, own_spec), (notes, spec) = restricting(*own), restricting(*pinned)
+        pins = {"metadata": {"annotations": notes}, "spec": {"sessionAffinity": "ClientIP", "ports": [*ports], **spec}}
+        pin = resource("ServiceOverride", "pin", target={"name": "web"}, template=pins)
+        return as_managed_service({"annotations": note | own_notes}, type="LoadBalancer", **own_spec), pin
+
+    taken = cluster.create(service("holder", type="NodePort"))["spec"]["ports"][0]["nodePort"]
+    private = "Internal", "10.0.0.0/8"
+    own, pinned = (private, ()) if holder == "owner" else ((), private)
+    live = start(cluster, files({"note": "a"}, own, pinned))
+    with lagging(proxy):
+        cluster.apply(*files({}, own, ("External", "0.0.0.0/0"), [{"name": "web", "nodePort": taken}])).ok()
+        eventually(lambda: "note" not in cluster.get()["metadata"]["annotations"])
+    eventually(lambda: "Rejected" in str(cluster.get("pin", "serviceoverrides", API)["status"]["conditions"]))
+    versions = versions_since(cluster, live)
+    assert {(each["metadata"]["annotations"][SCHEME], *each["spec"][RANGES]) for each in versions} == {private}

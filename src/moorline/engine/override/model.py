@@ -29,7 +29,7 @@ class OverrideInput:
     record: Pins
     pinned: Collection[Path] = ()  # the paths of the record that the server has taken as pins
     pending_layers: Sequence[Layer] = ()  # beside the last good pins: what these want is not given back meanwhile
-    # The write also gets those of the pending pins that keep a value, or that it would be more open without.
+    # The write also gets those of the pending pins that keep a stored value, or fill a gap in ranges or annotations.
     brings_pending: bool = False
     skipped_paths: tuple[Path, ...] = ()  # where it gives way, so that the Service stays valid
     repairs: bool = True  # whether a recorded pin that has lapsed is put back

@@ -31,6 +31,7 @@ from moorline.engine.service.fields import (
     ON_NODES,
     RANGES,
     RANGES_ANNOTATION,
+    SOURCE_RANGES,
     TYPE,
     field_at,
     has_optional_node_ports,
@@ -220,14 +221,18 @@ class Resolution:
         return {path: value for values in applied for path, value in values.items() if path in wanted} | brought
 
     def _is_due(self, path: Path, value: Any) -> bool:
-        """Whether a pending pin cannot wait. A new type or number can: the server may refuse the edit as a whole."""
+        """Whether a pending pin cannot wait. It never replaces a value, since the server may yet reject its edit."""
         if value is None or (stored := self._original.stored) is None:
             return False
-        if satisfies(path, stored.get(path), value) or path in (RANGES, RANGES_ANNOTATION):
+        if satisfies(path, stored.get(path), value):
             return True
-        # On a load balancer that exists, a new annotation can cost the address.
-        is_dropped = stored.get(path) is not None and self._original.view.get(path) is None
-        return path[:2] == ANNOTATIONS and (is_dropped or type_of(self._stored) != "LoadBalancer")
+        places = SOURCE_RANGES if path in SOURCE_RANGES else (path,)
+        held = (self._last_good(override) for override in self._overrides.values())
+        if any(self._original.view.get(place) for place in places) or any(p in pins for pins in held for p in places):
+            return False
+        # On a load balancer that exists, an annotation that it never had can cost the address.
+        is_harmless = stored.get(path) is not None or type_of(self._stored) != "LoadBalancer"
+        return path in SOURCE_RANGES or (path[:2] == ANNOTATIONS and is_harmless)
 
     def _last_good(self, override: OverrideInput) -> dict[Path, Any]:
         """The recorded values that are in effect. A pin that is not gets its oldest, which the server has taken."""
