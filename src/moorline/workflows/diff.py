@@ -128,14 +128,21 @@ def rule_warnings(session: Session, diffs: Sequence[ServiceDiff]) -> list[str]:
 
 async def pin_errors(session: Session, *, adopt: bool) -> dict[Key, list[str]]:
     """What `diff` has against the input's overrides, by each one's namespace and subject."""
-    writes = await _own_writes(session, PlanOptions(APPLY, allow_replace=True, adopt=adopt))
-    return (await _preview_pins(session, writes + await _managed_writes(session))).refusals
+    return (await _preview_pins(session, await _all_writes(session, adopt=adopt))).refusals
 
 
 async def preview_after_writes(session: Session, overrides: Sequence[Document], *, adopt: bool) -> OverridePreview:
     """What some of the input's ServiceOverrides would do to the Services, as the rest of the input leaves those."""
+    return await _preview(session, overrides, await _all_writes(session, adopt=adopt))
+
+
+async def _all_writes(session: Session, *, adopt: bool) -> list[ServiceDiff]:
     writes = await _own_writes(session, PlanOptions(APPLY, allow_replace=True, adopt=adopt))
-    writes, catalog = writes + await _managed_writes(session), session.evaluation.input_set.catalog
+    return writes + await _managed_writes(session)
+
+
+async def _preview(session: Session, overrides: Sequence[Document], writes: Sequence[ServiceDiff]) -> OverridePreview:
+    catalog = session.evaluation.input_set.catalog
     return await resolve(
         session.client, catalog, lambda: preview_overrides(overrides, catalog, writes, session.overrides)
     )
@@ -194,9 +201,7 @@ async def _managed_writes(session: Session) -> list[ServiceDiff]:
 async def _preview_pins(session: Session, writes: Sequence[ServiceDiff]) -> OverridePreview:
     overrides, catalog = session.evaluation.overrides, session.evaluation.input_set.catalog
     await read_for_rules(session.client, overrides, catalog)
-    preview = await resolve(
-        session.client, catalog, lambda: preview_overrides(overrides, catalog, writes, session.overrides)
-    )
+    preview = await _preview(session, overrides, writes)
     for override in overrides:
         if refusal := standing_refusal(override, catalog):
             preview.refuse(namespace_of(override), subject_of(override), refusal)

@@ -214,20 +214,18 @@ class Resolution:
             )
         except InvalidInput:
             return {}
-        applied = (self._last_good(other) for other in self._overrides.values() if wanted)
-        brought = {
-            path: value for path, value in wanted.items() if override.brings_pending and self._is_due(path, value)
-        }
+        applied = [self._last_good(other) for other in self._overrides.values() if wanted]
+        pending = wanted.items() if override.brings_pending else ()
+        brought = {path: value for path, value in pending if self._is_due(path, value, applied)}
         return {path: value for values in applied for path, value in values.items() if path in wanted} | brought
 
-    def _is_due(self, path: Path, value: Any) -> bool:
+    def _is_due(self, path: Path, value: Any, held: Sequence[Mapping[Path, Any]]) -> bool:
         """Whether a pending pin cannot wait. It never replaces a value, since the server may yet reject its edit."""
         if value is None or (stored := self._original.stored) is None:
             return False
         if satisfies(path, stored.get(path), value):
             return True
         places = SOURCE_RANGES if path in SOURCE_RANGES else (path,)
-        held = (self._last_good(override) for override in self._overrides.values())
         if any(self._original.view.get(place) for place in places) or any(p in pins for pins in held for p in places):
             return False
         # On a load balancer that exists, an annotation that it never had can cost the address.
